@@ -1,0 +1,21 @@
+//! Counts GPUs in Slurm's strings, and validates gres.conf against a node's hardware.
+//!
+//! Data flows one way: text, then [`syntax`], then the readers such as [`hardware`], then decisions such as
+//! [`check`], then the C API and the program.
+
+#![deny(unsafe_code)]
+
+mod capture;
+pub mod check;
+mod error;
+mod ffi;
+pub mod hardware;
+mod root;
+mod slurm;
+pub mod syntax;
+
+pub use capture::Sysroot;
+pub use error::{Error, Result};
+pub use root::{Root, read_saved};
+pub use syntax::hostlist::Hostlist;
+pub use syntax::tres::{Syntax, Tres, gpu_count};
