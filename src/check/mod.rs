@@ -1,0 +1,23 @@
+//! Holds Slurm's configuration against a node's hardware.
+//!
+//! [`Request::run`] gathers the input. Everything after that is a function of it.
+
+mod cluster;
+mod finding;
+mod geometry;
+mod grouping;
+mod judge;
+mod mend;
+mod merge;
+mod node;
+mod render;
+mod request;
+mod rules;
+mod suggest;
+mod topology;
+
+pub use finding::{Finding, Location, Place, Report, Severity, Verdict, VersionSource};
+pub use request::{HardwareSource, Nodes, Request};
+pub use rules::{Rule, manual, rule, rules};
+pub use suggest::Suggestion;
+pub use topology::{Placement, Topology};
