@@ -1,0 +1,51 @@
+//! `gresky explain`.
+
+use gresky::Error;
+use gresky::check::{Rule, manual, rule, rules};
+use gresky::syntax::text::closest;
+
+use crate::output::{self, Outcome, Result};
+use crate::table::Table;
+
+/// Explain a finding's code, or list them all
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  gresky explain cores-boundary")]
+pub struct Explain {
+    /// A code from the output of `gresky check`
+    code: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    /// With no code, the whole manual
+    Markdown,
+}
+
+impl Explain {
+    pub fn run(self) -> Result {
+        match (self.code.as_deref().map(find).transpose()?, self.format) {
+            (Some(rule), Format::Json) => output::print_json(rule),
+            (Some(rule), _) => output::print(&rule.to_string()),
+            (None, Format::Json) => output::print_json(&serde_json::json!({"rules": rules().collect::<Vec<_>>()})),
+            (None, Format::Markdown) => output::print(&manual()),
+            (None, Format::Text) => {
+                let mut table = Table::new(["CODE", "FAULT"]);
+                rules().for_each(|rule| table.push([rule.code, rule.summary].map(str::to_owned)));
+                output::print(&table.to_text())
+            }
+        }?;
+        Ok(Outcome::Done)
+    }
+}
+
+fn find(code: &str) -> gresky::Result<&'static Rule> {
+    rule(code).ok_or_else(|| {
+        let hint = closest(code, rules().map(|rule| rule.code)).map(|meant| format!("did you mean {meant}?"));
+        Error::NotFound(format!("no rule {code:?}; {}", hint.as_deref().unwrap_or("`gresky explain` lists them")))
+    })
+}
