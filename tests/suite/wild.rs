@@ -9,7 +9,7 @@ fn samples(kind: &str) -> Vec<PathBuf> {
     let folder = project("../shared/samples/wild").join(kind);
     if !folder.is_dir() {
         // Past the test runner, which hides what a passing test prints.
-        writeln!(std::io::stderr(), "skipped: there is no {}", folder.display()).unwrap();
+        _ = writeln!(std::io::stderr(), "skipped: there is no {}", folder.display());
         return Vec::new();
     }
     list(folder)
