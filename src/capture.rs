@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::hardware::Hardware;
 use crate::root::{self, Snapshot};
-use crate::slurm::installation::{self, VersionQuery};
+use crate::slurm::installation;
 use crate::syntax::Version;
 use crate::{Error, Result, Root};
 
@@ -66,7 +66,7 @@ impl Sysroot {
     /// is left out: it can hold passwords.
     pub fn capture(&self) -> String {
         let (slurm_version, gpu_plugins) = match self.root.is_host() {
-            true => (VersionQuery::start().answer(), installation::gpu_plugins(None)),
+            true => (installation::version(), installation::gpu_plugins(None)),
             false => (self.slurm_version, self.gpu_plugins.clone()),
         };
         let files = self.root.record(|root| {

@@ -9,7 +9,7 @@ use super::judge::judge;
 use super::node::Machine;
 use crate::hardware::{Hardware, Paste};
 use crate::slurm::conf::{Config, Files};
-use crate::slurm::installation::{self, VersionQuery};
+use crate::slurm::installation;
 use crate::syntax::Version;
 use crate::syntax::text::shortened;
 use crate::{Error, Result, Root, Sysroot};
@@ -77,7 +77,6 @@ impl Request {
         let sysroot = if let HardwareSource::Sysroot(sysroot) = source { Some(sysroot) } else { None };
         let captured = sysroot.and_then(|sysroot| sysroot.slurm_version).zip(Some(VersionSource::Captured));
         let known_version = self.slurm_version.zip(Some(VersionSource::Given)).or(captured);
-        let query = known_version.is_none().then(VersionQuery::start);
 
         let files = Files::read(&self.conf_root, &self.conf.clone().map_or_else(installation::find_slurm_conf, Ok)?)?;
         let config = Config::parse(&files);
@@ -92,7 +91,7 @@ impl Request {
 
         let mut notes = Vec::new();
         let (version, version_source) = known_version
-            .or_else(|| query?.answer().zip(Some(VersionSource::Installed)))
+            .or_else(|| installation::version().zip(Some(VersionSource::Installed)))
             .unwrap_or_else(|| (assume_version(&config, &mut notes), VersionSource::Assumed));
         if version > Version::NEWEST {
             notes.push(format!("Slurm {version} is newer than these rules, so those of {} are used", Version::NEWEST));

@@ -1,8 +1,12 @@
 //! What the Slurm on this machine is: its release, its detection plugins and the place of its files.
 
+use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use elf::ElfBytes;
+use elf::endian::NativeEndian;
 
 use super::command::{self, Running};
 use crate::syntax::Version;
@@ -19,18 +23,31 @@ const CACHE_FOLDERS: [&str; 6] = [
     "/var/lib/slurm/slurmd/conf-cache",
 ];
 
-/// A question to the installed Slurm, which answers while the caller does other work.
-pub struct VersionQuery(Option<Running>);
+/// The installed release.
+pub fn version() -> Option<Version> {
+    version_of_plugins().or_else(|| {
+        let program = ["slurmd", "slurmctld", "sinfo", "scontrol"].into_iter().find_map(command::find)?;
+        let running = Running::start(&program, &["-V"], Duration::from_secs(3)).ok()?;
+        BufReader::new(running.take(200)).lines().next()?.ok()?.parse().ok()
+    })
+}
 
-impl VersionQuery {
-    pub fn start() -> Self {
-        let program = ["slurmd", "slurmctld", "sinfo", "scontrol"].into_iter().find_map(command::find);
-        Self(program.and_then(|program| Running::start(&program, &["-V"], Duration::from_secs(3)).ok()))
-    }
+/// slurmd loads only plugins of its own release, and reading one is many times faster than starting `slurmd -V`.
+fn version_of_plugins() -> Option<Version> {
+    let plugins =
+        built_in_plugin_folders()?.into_iter().filter_map(|folder| fs::read(folder.join("gpu_generic.so")).ok());
+    let versions: Vec<_> = plugins.map(|plugin| plugin_version(&plugin)).collect::<Option<_>>()?;
+    versions.first().copied().filter(|first| versions.iter().all(|version| version == first))
+}
 
-    pub fn answer(self) -> Option<Version> {
-        BufReader::new(self.0?.take(200)).lines().next()?.ok()?.parse().ok()
-    }
+fn plugin_version(plugin: &[u8]) -> Option<Version> {
+    let elf = ElfBytes::<NativeEndian>::minimal_parse(plugin).ok()?;
+    let (symbols, names) = elf.dynamic_symbol_table().ok()??;
+    let symbol = symbols.iter().find(|symbol| names.get(symbol.st_name as usize).ok() == Some("plugin_version"))?;
+    let section = elf.section_headers()?.get(symbol.st_shndx.into()).ok()?;
+    let bytes = elf.section_data(&section).ok()?.0.get(symbol.st_value.checked_sub(section.sh_addr)? as usize..)?;
+    let [_, year, month, _] = u32::from_ne_bytes(*bytes.first_chunk()?).to_be_bytes();
+    format!("{year}.{month}").parse().ok()
 }
 
 /// The folder above slurmd's `sbin`.
@@ -38,16 +55,15 @@ fn prefix() -> Option<PathBuf> {
     Some(command::find("slurmd")?.canonicalize().ok()?.parent()?.parent()?.to_owned())
 }
 
+fn built_in_plugin_folders() -> Option<Vec<PathBuf>> {
+    let (prefix, multiarch) = (prefix()?, format!("lib/{}-linux-gnu", std::env::consts::ARCH));
+    let libraries = ["lib64", "lib", &multiarch].map(|folder| prefix.join(folder));
+    Some(libraries.iter().flat_map(|library| ["slurm", "slurm-wlm"].map(|name| library.join(name))).collect())
+}
+
 /// The names of the installed `gpu_*.so` plugins, if their folder can be found.
 pub fn gpu_plugins(plugin_dir: Option<&str>) -> Option<Vec<String>> {
-    let folders: Vec<PathBuf> = match plugin_dir {
-        Some(list) => std::env::split_paths(list).collect(),
-        None => {
-            let (prefix, multiarch) = (prefix()?, format!("lib/{}-linux-gnu", std::env::consts::ARCH));
-            let libraries = ["lib64", "lib", &multiarch].map(|folder| prefix.join(folder));
-            libraries.iter().flat_map(|library| ["slurm", "slurm-wlm"].map(|name| library.join(name))).collect()
-        }
-    };
+    let folders = plugin_dir.map(|list| std::env::split_paths(list).collect()).or_else(built_in_plugin_folders)?;
     let files = folders.iter().filter_map(|folder| Root::default().list(folder)).flatten();
     let plugins: Vec<_> =
         files.filter_map(|file| Some(file.strip_prefix("gpu_")?.strip_suffix(".so")?.to_owned())).collect();

@@ -79,22 +79,26 @@ impl<W: Write> Counter<W> {
     fn count_lines(&mut self, input: impl Read) -> Result<()> {
         let (mut input, mut line) = (BufReader::with_capacity(1 << 16, input), Vec::new());
         let limit = 2 * MAX_BYTES;
-        for number in 1.. {
-            // Answers at once to someone who types, or to a program that waits.
-            if input.buffer().is_empty() {
-                self.out.flush()?;
+        let mut numbers = 1..;
+        loop {
+            let mut start = 0;
+            for end in memchr::memchr_iter(b'\n', input.buffer()) {
+                self.count(input.buffer()[start..end].trim_ascii_end(), numbers.next())?;
+                start = end + 1;
             }
+            input.consume(start);
+            // Answers at once to someone who types, or to a program that waits.
+            self.out.flush()?;
             line.clear();
             let read = input.by_ref().take(limit as u64).read_until(b'\n', &mut line);
             match read.map_err(|source| Error::Io { path: Path::new("standard input").into(), source })? {
-                0 => break,
+                0 => return Ok(()),
                 length if length == limit => {
-                    return Err(Error::Limit(format!("line {number} is longer than {MAX_BYTES} bytes")).into());
+                    return Err(Error::Limit(format!("line {} is longer than {MAX_BYTES} bytes", numbers.start)).into());
                 }
-                _ => self.count(&line, Some(number))?,
+                _ => self.count(&line, numbers.next())?,
             }
         }
-        Ok(())
     }
 
     fn count(&mut self, text: &[u8], line: Option<u64>) -> io::Result<()> {

@@ -176,7 +176,7 @@ impl<'a> Written<'_, 'a> {
             }
         } else if detected.clone().next().is_some() {
             let differs = |near: &IdSet| near != cores && node.detector() != Some(Detector::Nvidia);
-            if let Some(near) = detected.filter_map(|card| geometry.near(card)).find(differs) {
+            if let Some(near) = detected.filter_map(|card| geometry.reported(card)).find(differs) {
                 let rule = if near.overlap(cores) == 0 { &CORES_WRONG_SOCKET } else { &CORES_BOUNDARY };
                 self.report(
                     findings,

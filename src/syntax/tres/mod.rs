@@ -9,6 +9,7 @@ mod ids;
 mod list;
 mod parsed;
 mod tally;
+mod usual;
 
 pub(crate) use fault::Refusal;
 use fault::{Fault, Reading};
@@ -85,7 +86,13 @@ pub fn gpu_count(text: impl AsRef<[u8]>, syntax: Syntax) -> Result<u64> {
 }
 
 /// [`gpu_count`] with an error that allocates nothing either.
+#[inline]
 pub(crate) fn count_bytes(text: &[u8], syntax: Syntax) -> Result<u64, Refusal<'_>> {
+    usual::count(text, syntax).map_or_else(|| count_by_grammar(text, syntax), Ok)
+}
+
+#[inline(never)]
+fn count_by_grammar(text: &[u8], syntax: Syntax) -> Result<u64, Refusal<'_>> {
     let mut gpus = Tally::new();
     let counted = read(text, syntax, None, &mut gpus).and_then(|repeats| gpus.total(repeats));
     counted.map_err(|fault| Refusal { text, fault })
