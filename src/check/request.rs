@@ -152,6 +152,9 @@ fn this_node(cluster: &Cluster, source: &HardwareSource, notes: &mut Vec<String>
     if matches!(source, HardwareSource::None) || cluster.members.is_empty() {
         return Ok(None);
     }
+    if candidates.is_empty() {
+        return Ok(Some(short.to_owned()));
+    }
     let names = crate::Hostlist::parse(&candidates)?.expand();
     let members = || names.iter().filter_map(|name| cluster.members.get(name.as_str()));
     match names.first().filter(|_| grouping::are_alike(cluster, members())) {

@@ -18,7 +18,7 @@ pub(super) fn parse(text: &str) -> Result<Option<Cpus>> {
 }
 
 fn cells(line: &str) -> Vec<&str> {
-    let line = line.trim_start_matches('#').trim();
+    let line = line.trim_start_matches(['#', '"']).trim();
     let separator = [',', ';'].into_iter().find(|separator| line.contains(*separator));
     match separator {
         Some(separator) => line.split(separator).map(|cell| cell.trim_matches([' ', '"'])).collect(),
@@ -29,10 +29,13 @@ fn cells(line: &str) -> Vec<&str> {
 fn table<'a>(header: &[&str], rows: impl Iterator<Item = (&'a str, usize)>) -> Result<Option<Cpus>> {
     type Members<'a> = BTreeMap<(&'a str, &'a str), Vec<u32>>;
     let (mut cores, mut packages, mut nodes, mut caches) = <(Members, Members, Members, Members)>::default();
-    for (line, number) in
-        rows.filter(|(line, _)| line.trim_start_matches([' ', '\t', '"']).starts_with(|c: char| c.is_ascii_digit()))
-    {
+    let is_number = |cell: &&str| cell.starts_with(|c: char| c.is_ascii_digit());
+    for (line, number) in rows.filter(|(line, _)| !line.starts_with('#')) {
         let row = cells(line);
+        // A prompt or a remark may follow the table, but a damaged row must not pass for one.
+        if !row.first().is_some_and(is_number) && (row.len() != header.len() || !row.iter().any(is_number)) {
+            continue;
+        }
         // `-e` joins the caches in one column, of which L3 is the last part.
         let cell = |name: &str| {
             row.get(header.iter().position(|title| title.rsplit(':').next() == Some(name))?)?.rsplit(':').next()

@@ -13,6 +13,8 @@ fn files_that_cannot_be_read_are_named() {
     site.run("check --conf etc --sysroot absent").assert_refused("cannot read absent");
     site.run("check --conf etc --sysroot etc/slurm.conf").assert_refused("not the output of `gresky capture`");
     site.run("topology --topo etc/slurm.conf").assert_refused("etc/slurm.conf: found no header");
+    site.write("lscpu", "# CPU,Core,Socket\n0,0,0\nl,1,0\n2,2,0\n");
+    site.run("topology --lscpu etc/lscpu").assert_refused("etc/lscpu: line 3 lacks a CPU");
     site.run("topology --lscpu etc/slurm.conf").assert_refused("etc/slurm.conf: found no number");
     site.run("check --conf etc --slurm-version 17.11").assert_refused("too old");
     site.write("gres.conf", b"Name=gpu\n\x7fELF\0\0");

@@ -99,6 +99,19 @@ fn slurm_accepts_the_lines_that_topology_writes() {
 
 #[test]
 #[ignore = "needs real Slurm"]
+fn the_installed_release_is_learnt() {
+    for (_, version) in RELEASES {
+        let mut site = Site::usual("Name=gpu File=/dev/nvidia[0-3]");
+        version.clone_into(&mut site.version);
+        let install =
+            |lab: &std::path::Path| _ = std::fs::copy(env!("CARGO_BIN_EXE_gresky"), lab.join("gresky")).unwrap();
+        let report = sandbox::run(&site, install, &["/run/lab/gresky", "check", "--format", "json"]).json();
+        assert!(report["slurm_version"] == version && report["slurm_version_source"] == "installed", "{report:#}");
+    }
+}
+
+#[test]
+#[ignore = "needs real Slurm"]
 fn hostlists_expand_as_scontrol_does() {
     let lists = [
         "n[3,1,2]",

@@ -50,6 +50,29 @@ fn gres_conf_faults_get_their_code_and_a_working_fix() {
 }
 
 #[test]
+fn a_pasted_blank_in_a_node_line_is_named() {
+    for line in ["gpu01\u{a0}Sockets=2 CoresPerSocket=8 Gres=gpu:4", "gpu01 Gres=gpu:4\u{a0}Sockets=2 CoresPerSocket=8"]
+    {
+        let site = Site::new(Machine::new(2, 8, &[0, 0, 1, 1]), &format!("NodeName={line}"), HALVES);
+        let report = site.run("check --conf etc --sysroot sysroot --format json").json();
+        let mut findings = report["findings"].as_array().unwrap().iter();
+        let mended = format!("NodeName={}", line.replace('\u{a0}', " "));
+        assert!(findings.any(|finding| finding["code"] == "syntax" && finding["fix"] == *mended), "{report:#}");
+    }
+}
+
+#[test]
+fn cores_that_differ_from_the_detected_ones_are_an_error_on_one_socket_too() {
+    let (line, gres) = ("Sockets=1 CoresPerSocket=6 ThreadsPerCore=2", "Name=gpu File=/dev/nvidia0 Cores=0");
+    let site = Site::new(
+        Machine::new(1, 6, &[0]),
+        &format!("NodeName=gpu01 {line} Gres=gpu:1"),
+        &format!("AutoDetect=nvml\n{gres}"),
+    );
+    assert_finds(&site, "error", &["cores-boundary"]);
+}
+
+#[test]
 fn rules_follow_the_release() {
     let flags = "Name=gpu File=/dev/nvidia[0-1]\nName=gpu File=/dev/nvidia[2-3] Flags=CountOnly";
     assert_finds(&on("22.05", Site::usual(flags)), "ok", &[]);

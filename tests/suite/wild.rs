@@ -15,7 +15,7 @@ fn samples(kind: &str) -> Vec<PathBuf> {
     list(folder)
 }
 
-/// The sites with an error. Model-labelled, and held against slurmd 22.05 or 24.11.
+/// The sites with an error. Model-labelled; one node of each was also started on Slurm 22.05 and 24.11.
 const ERRORS: [(&str, &str); 13] = [
     ("aws-parallelcluster", "gres-types"),
     ("deepops-mig", "gres-types"),

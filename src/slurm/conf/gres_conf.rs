@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::keys::Scope;
 use super::problems::{Problem, Problems};
-use crate::syntax::conf::{Line, Pair, Pairs, plain_form};
+use crate::syntax::conf::{Line, Pair, Pairs};
 use crate::syntax::text::contains_ignoring_case;
 
 #[derive(Default)]
@@ -78,9 +78,8 @@ impl<'a> GresConf<'a> {
 }
 
 fn check_line<'a>(line: &'a Line, first: Option<Pair<'a>>, mut pairs: Pairs<'a>, problems: &mut Problems<'a>) {
-    if let Some(at) = line.text().find(|c: char| !c.is_ascii() && plain_form(c).is_some()) {
-        let length = line.text()[at..].chars().next().map_or(0, char::len_utf8);
-        return problems.push(Problem::Stray { line, text: &line.text()[at..at + length], after: None });
+    if !problems.require_plain(line, line.text()) {
+        return;
     }
     let mut last = first;
     match first {

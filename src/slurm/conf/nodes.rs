@@ -72,12 +72,16 @@ impl<'a> NodeReader<'a> {
         if names.value.eq_ignore_ascii_case("ALL") {
             problems.push(Problem::BadValue(names, "a node's name: ALL is reserved"));
         }
+        problems.require_plain(line, names.value);
         for pair in pairs.by_ref() {
             last = pair;
             match problems.known_key(pair, Scope::Node).map_or("", |key| key.name) {
                 "NodeHostname" | "NodeAddr" | "BcastAddr" if is_default => problems.push(Problem::NotInDefault(pair)),
                 "NodeHostname" => hostnames = Some(pair),
-                "Gres" => values.gres = Some(pair),
+                "Gres" => {
+                    problems.require_plain(line, pair.value);
+                    values.gres = Some(pair);
+                }
                 "Parameters" => values.parameters = pair.value,
                 "RealMemory" | "MemSpecLimit" | "TmpDisk" | "Weight" | "CoreSpecCount"
                     if number(pair.value).is_none() =>

@@ -1,7 +1,7 @@
 //! What Slurm's parser would stumble over.
 
 use super::keys::{Key, Scope};
-use crate::syntax::conf::{Line, Pair, Pairs};
+use crate::syntax::conf::{Line, Pair, Pairs, plain_form};
 
 const MAX_KEPT: usize = 200;
 const MAX_PER_LINE: usize = 4;
@@ -46,6 +46,12 @@ impl<'a> Problems<'a> {
         if !pairs.rest().is_empty() {
             self.push(Problem::Stray { line, text: pairs.rest(), after });
         }
+    }
+
+    /// False if a part of the line has a word processor's blank, dash or quote, which Slurm takes for a letter.
+    pub(super) fn require_plain(&mut self, line: &'a Line, part: &'a str) -> bool {
+        let stray = part.matches(|c: char| !c.is_ascii() && plain_form(c).is_some()).next();
+        stray.map(|text| self.push(Problem::Stray { line, text, after: None })).is_none()
     }
 
     pub(super) fn push(&mut self, problem: Problem<'a>) {
