@@ -1,4 +1,5 @@
 /* Every call, with good and bad arguments. Runs in the project's root folder. */
+#define _POSIX_C_SOURCE 200809L
 #include "loader.h"
 
 #include "expect.h"
@@ -149,6 +150,46 @@ static void checks(void)
     gresky_options_free(NULL);
 }
 
+static char echoed[1024];
+
+static void echo(const char *line)
+{
+    snprintf(echoed, sizeof echoed, "%s", line);
+}
+
+/* With no job in the environment, the hooks leave this machine's claims alone. */
+static void hooks(void)
+{
+    gresky_job *job = NULL;
+    const gresky_job_info *info;
+    const gresky_gpu *gpu;
+    const char *of_a_job[] = {"SLURM_JOB_ID", "SLURM_TASK_PID", "SLURM_SCRIPT_CONTEXT", "SLURM_JOB_UID"};
+    for (size_t i = 0; i < sizeof of_a_job / sizeof *of_a_job; i++)
+        unsetenv(of_a_job[i]);
+    EXPECT_ERROR(gresky_job_from_environment(&job), GRESKY_ERROR_NOT_FOUND, "SLURM_JOB_ID");
+    EXPECT_ERROR(gresky_prolog(echo), GRESKY_ERROR_FAILED, "SLURM_JOB_ID");
+    EXPECT_TEXT(echoed, gresky_last_error());
+    EXPECT_ERROR(gresky_epilog(NULL), GRESKY_ERROR_FAILED, "epilog: ");
+
+    setenv("SLURM_JOB_ID", "7", 1);
+    setenv("SLURM_JOB_GPUS", "0,2", 1);
+    setenv("SLURMD_NODENAME", "gpu01", 1);
+    setenv("SLURM_CONF", "c_tests/hook/slurm.conf", 1);
+    EXPECT_REFUSED(gresky_job_from_environment(NULL), "job is NULL");
+    EXPECT_OK(gresky_job_from_environment(&job));
+    EXPECT_OK(gresky_job_describe(job, &info));
+    EXPECT(info->job_id == 7 && info->gpus == 2 && info->device_count == 2 && info->uid == (uint32_t)-1 && !info->note);
+    EXPECT_TEXT(info->lost, "GPU 2 is gone: /dev/absent does not exist");
+    EXPECT_OK(gresky_job_gpu(job, 0, &gpu));
+    EXPECT_TEXT(gpu->type, "a100");
+    EXPECT_TEXT(gpu->device, "/dev/zero");
+    EXPECT(gpu->index == 0 && gpu->share == GRESKY_SHARE_WHOLE && !gpu->pci && !gpu->uuid && !gpu->is_mig);
+    EXPECT_REFUSED(gresky_job_gpu(job, 2, &gpu), "past the end");
+    gresky_job_free(job);
+    gresky_job_free(NULL);
+    unsetenv("SLURMD_NODENAME");
+}
+
 static gresky_options *shared_options;
 static gresky_report *shared_report;
 
@@ -190,6 +231,7 @@ int main(void)
     parsing();
     hostlists();
     checks();
+    hooks();
     threads();
     return 0;
 }

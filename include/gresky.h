@@ -41,6 +41,11 @@
 typedef struct gresky_hostlist gresky_hostlist;
 
 /**
+ * The job of a Prolog or an Epilog, and its GPUs on this node.
+ */
+typedef struct gresky_job gresky_job;
+
+/**
  * What to check. With nothing set, it is this node, as its slurmd would see it.
  */
 typedef struct gresky_options gresky_options;
@@ -195,6 +200,88 @@ typedef struct gresky_finding {
  */
 typedef uint32_t gresky_format;
 
+typedef struct gresky_job_info {
+  /**
+   * The raw id: each task of an array, and each part of a heterogeneous job, has its own.
+   */
+  uint64_t job_id;
+  /**
+   * 0 if the job is not heterogeneous.
+   */
+  uint64_t het_job_id;
+  /**
+   * In the epilog of a requeued job, Slurm already gives that of the next run.
+   */
+  uint32_t restart_count;
+  /**
+   * (uint32_t)-1 if unknown.
+   */
+  uint32_t uid;
+  /**
+   * NULL if unknown.
+   */
+  const char *cluster;
+  const char *node;
+  /**
+   * The GPUs as Slurm accounts them, or GRESKY_GPUS_UNKNOWN. A MIG instance is one, and a share is none.
+   */
+  uint64_t gpus;
+  /**
+   * The devices that the job has, in whole or in part.
+   */
+  size_t device_count;
+  /**
+   * Why a GPU of the job is gone, or NULL if none is.
+   */
+  const char *lost;
+  /**
+   * What went wrong in learning the devices, or NULL.
+   */
+  const char *note;
+} gresky_job_info;
+
+/**
+ * How much of a device a job has. One of the GRESKY_SHARE_ constants.
+ */
+typedef uint32_t gresky_share;
+
+/**
+ * A string that is unknown is NULL.
+ */
+typedef struct gresky_gpu {
+  /**
+   * Its number in SLURM_JOB_GPUS. That is neither the N of /dev/nvidiaN nor nvidia-smi's number.
+   */
+  uint32_t index;
+  gresky_share share;
+  /**
+   * Slurm's type, in lower case.
+   */
+  const char *type;
+  /**
+   * The first of its device files.
+   */
+  const char *device;
+  /**
+   * The card's address, such as "0000:17:00.0".
+   */
+  const char *pci;
+  /**
+   * The card's, also for a MIG instance.
+   */
+  const char *uuid;
+  const char *mig_uuid;
+  /**
+   * 1 for a MIG instance, else 0.
+   */
+  uint32_t is_mig;
+} gresky_gpu;
+
+/**
+ * Gets each line that a hook sends to syslog, with no newline.
+ */
+typedef void (*gresky_echo)(const char *line);
+
 #define GRESKY_OK 0
 
 /**
@@ -231,6 +318,16 @@ typedef uint32_t gresky_format;
  * A bug in the library.
  */
 #define GRESKY_ERROR_INTERNAL 7
+
+/**
+ * Part of the work failed, or did not end in time.
+ */
+#define GRESKY_ERROR_FAILED 8
+
+/**
+ * A GPU that the job was given is gone.
+ */
+#define GRESKY_ERROR_GPU_LOST 9
 
 /**
  * Any string whose meaning is certain. A bare "3" is GRESKY_ERROR_AMBIGUOUS.
@@ -338,6 +435,15 @@ typedef uint32_t gresky_format;
  * The worst finding in at most 200 characters of ASCII, fit for a drain reason.
  */
 #define GRESKY_FORMAT_LINE 2
+
+/**
+ * The GPU has shards, and Slurm shows a hook the same for a shard as for the whole.
+ */
+#define GRESKY_SHARE_UNKNOWN 0
+
+#define GRESKY_SHARE_WHOLE 1
+
+#define GRESKY_SHARE_SHARED 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -464,6 +570,35 @@ gresky_status gresky_hostlist_packed(const struct gresky_hostlist *list, const c
 gresky_status gresky_hostlist_fold(const struct gresky_hostlist *list, const char **text);
 
 void gresky_hostlist_free(struct gresky_hostlist *list);
+
+/**
+ * Reads the job from the environment of a node's Prolog or Epilog, or of SPANK's job_prolog or job_epilog. Anywhere
+ * else Slurm does not say which GPUs the job has here, and this is GRESKY_ERROR_NOT_FOUND. It asks no daemon and
+ * writes no file. If Slurm's files cannot be read, it still gives each GPU's index.
+ */
+gresky_status gresky_job_from_environment(struct gresky_job **job);
+
+gresky_status gresky_job_describe(const struct gresky_job *job, const struct gresky_job_info **info);
+
+/**
+ * `position` is below `device_count`.
+ */
+gresky_status gresky_job_gpu(const struct gresky_job *job, size_t position, const struct gresky_gpu **gpu);
+
+void gresky_job_free(struct gresky_job *job);
+
+/**
+ * A whole prolog: confirms that the job's GPUs are there, and writes its claim. Fail the prolog for
+ * GRESKY_ERROR_GPU_LOST alone; any other failure has been logged, and the job should run. It works in a child
+ * process, which it gives up after 5 seconds. `echo` may be NULL.
+ */
+gresky_status gresky_prolog(gresky_echo echo);
+
+/**
+ * A whole epilog: removes the job's claim, and logs its GPUs and GPU-hours. No failure is a reason to fail the
+ * epilog. Otherwise as gresky_prolog.
+ */
+gresky_status gresky_epilog(gresky_echo echo);
 
 #ifdef __cplusplus
 }  // extern "C"

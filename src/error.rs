@@ -21,6 +21,11 @@ pub enum Error {
     NotFound(String),
     #[error("cannot read {}: {source}", path.display())]
     Io { path: PathBuf, source: io::Error },
+    #[error("cannot write {}: {source}", path.display())]
+    Write { path: PathBuf, source: io::Error },
+    /// Another process failed, or did not end in time.
+    #[error("{0}")]
+    Failed(String),
 }
 
 impl Error {

@@ -1,20 +1,26 @@
 //! Counts GPUs in Slurm's strings, and validates gres.conf against a node's hardware.
 //!
 //! Data flows one way: text, then [`syntax`], then the readers such as [`hardware`], then decisions such as
-//! [`check`], then the C API and the program.
+//! [`check`], then the fronts: [`hook`], the C API and the program.
 
 #![deny(unsafe_code)]
 
 mod capture;
 pub mod check;
+mod deadline;
 mod error;
 mod ffi;
 pub mod hardware;
+pub mod hook;
+mod public_file;
 mod root;
+mod settings;
 mod slurm;
 pub mod syntax;
+pub mod usage;
 
 pub use capture::Sysroot;
+pub use deadline::within;
 pub use error::{Error, Result};
 pub use root::{Root, read_saved};
 pub use syntax::hostlist::Hostlist;

@@ -63,7 +63,8 @@ impl Root {
         }
     }
 
-    fn on_disk(&self, path: &Path) -> PathBuf {
+    pub(crate) fn on_disk(&self, path: impl AsRef<Path>) -> PathBuf {
+        let path = path.as_ref();
         match &self.store {
             Store::Folder(folder) => folder.join(path.strip_prefix("/").unwrap_or(path)),
             _ => path.to_owned(),

@@ -17,13 +17,6 @@ const MAX_WORK: usize = 8 << 20;
 
 pub(super) type Named<'a> = (&'a str, &'a Member);
 
-pub(super) fn folded(mut names: Vec<&str>) -> String {
-    names.retain(|name| !name.is_empty());
-    names.sort_by_cached_key(|name| hostlist::natural_order(name));
-    names.dedup();
-    hostlist::fold(&names)
-}
-
 /// All that rules can see of a node but its name and the numbers of its lines.
 fn kind<'a>(cluster: &Cluster<'a>, member: &'a Member) -> impl Hash + Eq + use<'a> {
     let definition = cluster.definition(member).map(|line| {
@@ -63,7 +56,7 @@ pub(super) fn check_nodes<'a>(
         let node = Node::new(
             cluster,
             first,
-            line_mates.map_or_else(|| folded(names().collect()), |line| line.names.value.to_owned()),
+            line_mates.map_or_else(|| hostlist::fold_sorted(names().collect()), |line| line.names.value.to_owned()),
             machine,
         )?;
         work += node.records.iter().map(|record| 1 + record.files.len()).sum::<usize>();
@@ -87,7 +80,11 @@ pub(super) fn check_nodes<'a>(
             lines.iter().map(|line| Location { file: line.file.clone(), line: line.number }).collect();
         repeated_at.sort();
         repeated_at.dedup();
-        Finding { nodes: Some(folded(names)).filter(|nodes| !nodes.is_empty()), repeated_at, ..draft.finding }
+        Finding {
+            nodes: Some(hostlist::fold_sorted(names)).filter(|nodes| !nodes.is_empty()),
+            repeated_at,
+            ..draft.finding
+        }
     };
     Ok((groups.into_values().map(finish).collect(), not_checked))
 }

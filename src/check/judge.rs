@@ -6,6 +6,7 @@ use super::grouping::{self, Named};
 use super::node::Machine;
 use super::rules;
 use crate::Result;
+use crate::syntax::hostlist;
 
 /// With no `name`, every node is checked.
 pub(super) fn judge<'a>(cluster: &'a Cluster<'a>, name: Option<&'a str>, machine: &'a Machine) -> Result<Report> {
@@ -51,7 +52,7 @@ pub(super) fn judge<'a>(cluster: &'a Cluster<'a>, name: Option<&'a str>, machine
     Ok(Report {
         verdict,
         node_count: names.len(),
-        nodes: grouping::folded(names),
+        nodes: hostlist::fold_sorted(names),
         slurm_version: cluster.version,
         slurm_version_source: cluster.version_source,
         findings,

@@ -160,7 +160,7 @@ impl<'a> Merge<'a> {
             }
         }
         self.gpus.sort_by(|a, b| {
-            a.files.first().map(|file| natural_order(file)).cmp(&b.files.first().map(|file| natural_order(file)))
+            a.files.iter().map(|file| natural_order(file)).cmp(b.files.iter().map(|file| natural_order(file)))
         });
         if node.detector() != Some(Detector::Nvidia) && node.version >= Version::V21_08 {
             self.gpus.sort_by_key(|slot| {

@@ -3,9 +3,11 @@
 //! [`Request::run`] gathers the input. Everything after that is a function of it.
 
 mod cluster;
+mod drain;
 mod finding;
 mod geometry;
 mod grouping;
+mod inventory;
 mod judge;
 mod mend;
 mod merge;
@@ -16,7 +18,9 @@ mod rules;
 mod suggest;
 mod topology;
 
+pub(crate) use drain::{Step, step};
 pub use finding::{Finding, Location, Place, Report, Severity, Verdict, VersionSource};
+pub(crate) use inventory::Inventory;
 pub use request::{HardwareSource, Nodes, Request};
 pub use rules::{Rule, manual, rule, rules};
 pub use suggest::Suggestion;

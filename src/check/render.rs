@@ -9,6 +9,8 @@ use crate::syntax::text::{plural, printable, shortened};
 /// How many lines with one and the same message are shown.
 const MAX_SHOWN: usize = 8;
 const MAX_LINE_CHARS: usize = 200;
+/// Marks a drain reason as ours.
+pub(super) const REASON_PREFIX: &str = "gresky: ";
 
 impl Severity {
     pub fn name(self) -> &'static str {
@@ -102,13 +104,14 @@ impl Report {
 
     /// The worst finding in at most 200 characters of ASCII, with no quote, `$`, `;` or `|`: fit for a drain reason.
     pub fn to_line(&self) -> String {
-        let Some(finding) = self.findings.first() else { return "gresky: ok".to_owned() };
+        let Some(finding) = self.findings.first() else { return format!("{REASON_PREFIX}ok") };
         let Place { file, line, .. } = &finding.place;
         let place =
             file.rsplit('/').next().unwrap_or(file).to_owned() + &line.map_or(String::new(), |line| format!(":{line}"));
         let more =
             if self.findings.len() > 1 { format!(" (+{} more)", self.findings.len() - 1) } else { String::new() };
-        let text = format!("gresky: {} {} at {place}: {}", finding.severity.name(), finding.code, finding.message);
+        let text =
+            format!("{REASON_PREFIX}{} {} at {place}: {}", finding.severity.name(), finding.code, finding.message);
         let harmless = |c| match c {
             '"' | '\'' | '`' => None,
             ';' => Some(','),

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use super::cluster::Cluster;
 use super::finding::{Report, VersionSource};
 use super::grouping;
+use super::inventory::Inventory;
 use super::judge::judge;
 use super::node::Machine;
 use crate::hardware::{Hardware, Paste};
 use crate::slurm::conf::{Config, Files};
 use crate::slurm::installation;
-use crate::syntax::Version;
 use crate::syntax::text::shortened;
+use crate::syntax::{Version, hostlist};
 use crate::{Error, Result, Root, Sysroot};
 
 /// What to check. The default is this node, as its slurmd would see it.
@@ -73,12 +74,42 @@ impl HardwareSource {
 
 impl Request {
     pub fn run(&self) -> Result<Report> {
+        let (report, notes) = self.study(HardwareSource::read, judge)?;
+        Ok(Report { notes, ..report })
+    }
+
+    /// False on a configless node that has not fetched its files yet.
+    pub fn has_files(&self) -> bool {
+        self.conf_path().is_ok_and(|path| match self.conf_root.list(&path) {
+            Some(names) => !names.is_empty(),
+            None => self.conf_root.exists(&path) != Some(false),
+        })
+    }
+
+    pub(crate) fn inventory(&self) -> Result<Inventory> {
+        let read = |source: &HardwareSource| match source {
+            HardwareSource::Sysroot(sysroot) => Ok(Hardware::listed_by_drivers(&sysroot.root)),
+            other => other.read(),
+        };
+        Ok(self.study(read, |cluster, name, machine| Inventory::new(cluster, name.unwrap_or_default(), machine))?.0)
+    }
+
+    fn conf_path(&self) -> Result<PathBuf> {
+        self.conf.clone().map_or_else(installation::find_slurm_conf, Ok)
+    }
+
+    /// Gives `decide` the cluster, the node's name and its hardware. With its result come the notes on what was assumed.
+    fn study<T>(
+        &self,
+        read_hardware: impl FnOnce(&HardwareSource) -> Result<Hardware>,
+        decide: impl for<'a> FnOnce(&'a Cluster<'a>, Option<&'a str>, &'a Machine) -> Result<T>,
+    ) -> Result<(T, Vec<String>)> {
         let source = if matches!(self.nodes, Nodes::All) { &HardwareSource::None } else { &self.hardware };
         let sysroot = if let HardwareSource::Sysroot(sysroot) = source { Some(sysroot) } else { None };
         let captured = sysroot.and_then(|sysroot| sysroot.slurm_version).zip(Some(VersionSource::Captured));
         let known_version = self.slurm_version.zip(Some(VersionSource::Given)).or(captured);
 
-        let files = Files::read(&self.conf_root, &self.conf.clone().map_or_else(installation::find_slurm_conf, Ok)?)?;
+        let files = Files::read(&self.conf_root, &self.conf_path()?)?;
         let config = Config::parse(&files);
         let gpu_plugins = match sysroot {
             Some(sysroot) if !sysroot.root.is_host() => sysroot.gpu_plugins.clone(),
@@ -87,7 +118,7 @@ impl Request {
             }
             _ => None,
         };
-        let machine = Machine { hardware: source.read()?, gpu_plugins };
+        let machine = Machine { hardware: read_hardware(source)?, gpu_plugins };
 
         let mut notes = Vec::new();
         let (version, version_source) = known_version
@@ -102,9 +133,7 @@ impl Request {
             Nodes::This => this_node(&cluster, source, &mut notes)?,
             Nodes::All => None,
         };
-        let mut report = judge(&cluster, name.as_deref(), &machine)?;
-        report.notes = notes;
-        Ok(report)
+        Ok((decide(&cluster, name.as_deref(), &machine)?, notes))
     }
 }
 
@@ -147,7 +176,7 @@ fn this_node(cluster: &Cluster, source: &HardwareSource, notes: &mut Vec<String>
     }
     let candidates = match cluster.defines_nodes() {
         true => cluster.gpu_nodes().to_owned(),
-        false => grouping::folded(cluster.members.keys().map(|name| &**name).collect()),
+        false => hostlist::fold_sorted(cluster.members.keys().map(|name| &**name).collect()),
     };
     if matches!(source, HardwareSource::None) || cluster.members.is_empty() {
         return Ok(None);

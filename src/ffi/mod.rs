@@ -14,6 +14,8 @@ mod report;
 
 mod hostlist;
 
+mod hook;
+
 use std::ffi::c_char;
 
 /// Rises with each release that adds to this header.

@@ -27,6 +27,10 @@ pub const GRESKY_ERROR_NOT_FOUND: gresky_status = 5;
 pub const GRESKY_ERROR_IO: gresky_status = 6;
 /// A bug in the library.
 pub const GRESKY_ERROR_INTERNAL: gresky_status = 7;
+/// Part of the work failed, or did not end in time.
+pub const GRESKY_ERROR_FAILED: gresky_status = 8;
+/// A GPU that the job was given is gone.
+pub const GRESKY_ERROR_GPU_LOST: gresky_status = 9;
 
 /// A status whose text has been stored.
 pub(super) struct Failed(pub gresky_status);
@@ -82,7 +86,8 @@ impl From<Error> for Failed {
             Error::Ambiguous(_) => GRESKY_ERROR_AMBIGUOUS,
             Error::Limit(_) => GRESKY_ERROR_LIMIT,
             Error::NotFound(_) => GRESKY_ERROR_NOT_FOUND,
-            Error::Io { .. } => GRESKY_ERROR_IO,
+            Error::Io { .. } | Error::Write { .. } => GRESKY_ERROR_IO,
+            Error::Failed(_) => GRESKY_ERROR_FAILED,
         };
         fail(status, error)
     }

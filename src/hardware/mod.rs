@@ -7,10 +7,11 @@ mod sysfs_cpus;
 mod sysfs_gpus;
 mod topo;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use cpus::{Cpus, Layout, SlurmdParameters};
 pub use paste::Paste;
+pub(crate) use sysfs_gpus::why_card_is_gone;
 
 use crate::Root;
 use crate::syntax::IdSet;
@@ -47,7 +48,7 @@ pub struct Gpu {
     pub is_display: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Vendor {
     #[default]
@@ -78,13 +79,23 @@ pub struct MigInstance {
 impl Hardware {
     /// Reads `/sys`, `/proc` and `/dev` below a root.
     pub fn read(root: &Root) -> Self {
-        let mut gaps = Vec::new();
-        let cpus = sysfs_cpus::read(root);
-        if cpus.is_none() {
-            gaps.push("sockets and cores: /sys/devices/system/cpu does not show them".to_owned());
+        let mut hardware = Self { cpus: sysfs_cpus::read(root), ..Self::listed_by_drivers(root) };
+        if hardware.cpus.is_none() {
+            hardware.gaps.insert(0, "sockets and cores: /sys/devices/system/cpu does not show them".to_owned());
         }
+        for gpu in hardware.gpus.iter_mut().flatten().filter(|gpu| gpu.state == State::Ready) {
+            if gpu.pci.as_ref().is_some_and(|address| sysfs_gpus::is_silent(root, address)) {
+                gpu.state = State::Lost;
+            }
+        }
+        hardware
+    }
+
+    /// The GPUs alone. One that has fallen off the bus keeps its place, as it does in a running slurmd.
+    pub(crate) fn listed_by_drivers(root: &Root) -> Self {
+        let mut gaps = Vec::new();
         let gpus = sysfs_gpus::read(root, &mut gaps);
-        Self { cpus, gpus, gaps, root: Some(root.clone()) }
+        Self { cpus: None, gpus, gaps, root: Some(root.clone()) }
     }
 
     pub(crate) fn unknown(why: &str) -> Self {

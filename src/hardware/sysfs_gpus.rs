@@ -33,6 +33,7 @@ pub(super) fn read(root: &Root, gaps: &mut Vec<String>) -> Option<Vec<Gpu>> {
         }
         let gpu = match card.value("vendor").as_deref() {
             _ if is_held => card.nvidia(&mig_minors, gaps),
+            Some("0x10de") if is_held_out_of_sight(root, address) => card.nvidia(&mig_minors, gaps),
             Some("0x10de") => Gpu { state: card.state_without_driver(), ..Gpu::default() },
             Some("0x1002") => card.amd(),
             vendor => {
@@ -51,7 +52,6 @@ pub(super) fn read(root: &Root, gaps: &mut Vec<String>) -> Option<Vec<Gpu>> {
             cpus: card.value("local_cpulist").and_then(|list| IdSet::parse(&list)).filter(|cpus| !cpus.is_empty()),
             numa: card.value("numa_node").and_then(|node| IdSet::parse(&node)),
             is_display: class == "0300",
-            state: if gpu.state == State::Ready && card.is_silent() { State::Lost } else { gpu.state },
             ..gpu
         };
         // Old servers have an ATI chip for their console, with no render node.
@@ -62,6 +62,29 @@ pub(super) fn read(root: &Root, gaps: &mut Vec<String>) -> Option<Vec<Gpu>> {
     Some(gpus)
 }
 
+/// A card that has fallen off the bus stays in sysfs, and every read of it gives all ones.
+pub(super) fn is_silent(root: &Root, address: &str) -> bool {
+    let header = root.head(Path::new(&format!("{PCI}/{address}/config")), 8).unwrap_or_default();
+    header.chars().filter(|c| *c == char::REPLACEMENT_CHARACTER).count() == 8
+}
+
+/// For a card that its driver once held. It asks the driver nothing, so it works while that hangs.
+pub fn why_card_is_gone(root: &Root, address: &str, vendor: Vendor) -> Option<String> {
+    let sign_of_driver = match vendor {
+        Vendor::Nvidia => format!("{NVIDIA}/gpus/{address}"),
+        Vendor::Amd => format!("{PCI}/{address}/drm"),
+    };
+    if root.exists(sign_of_driver) == Some(false) && !is_held_out_of_sight(root, address) {
+        return Some(format!("the driver no longer holds the card at {address}"));
+    }
+    is_silent(root, address).then(|| format!("the card at {address} has fallen off the bus"))
+}
+
+/// A container can hide NVIDIA's part of /proc.
+fn is_held_out_of_sight(root: &Root, address: &str) -> bool {
+    root.exists(NVIDIA) != Some(true) && root.exists(format!("/sys/bus/pci/drivers/nvidia/{address}")) == Some(true)
+}
+
 struct Card<'a> {
     root: &'a Root,
     address: &'a str,
@@ -70,12 +93,6 @@ struct Card<'a> {
 impl Card<'_> {
     fn value(&self, name: &str) -> Option<String> {
         self.root.value(format!("{PCI}/{}/{name}", self.address))
-    }
-
-    /// A card that has fallen off the bus stays in sysfs, and every read of it gives all ones.
-    fn is_silent(&self) -> bool {
-        let header = self.root.head(Path::new(&format!("{PCI}/{}/config", self.address)), 8).unwrap_or_default();
-        header.chars().filter(|c| *c == char::REPLACEMENT_CHARACTER).count() == 8
     }
 
     fn state_without_driver(&self) -> State {

@@ -1,12 +1,13 @@
-//! Runs Slurm's programs with a deadline, and with no thread or signal handler: the caller may be any C program.
+//! Runs Slurm's programs with a deadline.
 
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::net::UnixStream;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::deadline::Channel;
 
 /// Slurm starts hooks with no PATH.
 const DEFAULT_PATH: &str =
@@ -26,28 +27,39 @@ pub fn find(program: &str) -> Option<PathBuf> {
 /// A started program. Dropping it ends the program.
 pub struct Running {
     child: Child,
-    output: UnixStream,
-    deadline: Instant,
+    output: Channel,
+    complaints: Channel,
 }
 
 impl Running {
-    pub fn start(program: &Path, arguments: &[&str], timeout: Duration) -> io::Result<Self> {
-        // A socket, unlike a pipe, can be read with a timeout.
-        let (output, theirs) = UnixStream::pair()?;
-        let child = Command::new(program)
-            .args(arguments)
-            .stdin(Stdio::null())
-            .stdout(OwnedFd::from(theirs))
-            .stderr(Stdio::null())
-            .spawn()?;
-        Ok(Self { child, output, deadline: Instant::now() + timeout })
+    pub fn start(command: &mut Command, timeout: Duration) -> io::Result<Self> {
+        let ((output, stdout), (complaints, stderr)) = (Channel::new(timeout)?, Channel::new(timeout)?);
+        let child = command.stdin(Stdio::null()).stdout(OwnedFd::from(stdout)).stderr(OwnedFd::from(stderr)).spawn();
+        // The command holds the child's ends, and the channels end only once those are closed.
+        command.stdout(Stdio::null()).stderr(Stdio::null());
+        Ok(Self { child: child?, output, complaints })
+    }
+
+    /// All that a program with little to say prints. If it fails, the error has its own words.
+    pub fn output(mut self) -> io::Result<String> {
+        let read = |channel: &mut Channel| {
+            let mut bytes = Vec::new();
+            channel.take(1 << 20).read_to_end(&mut bytes).map(|_| String::from_utf8_lossy(&bytes).into_owned())
+        };
+        let (output, complaints) = (read(&mut self.output)?, read(&mut self.complaints)?);
+        match self.child.wait()? {
+            status if status.success() => Ok(output),
+            status => {
+                let last_words =
+                    [complaints, output].iter().find_map(|text| Some(text.trim().lines().last()?.to_owned()));
+                Err(io::Error::other(last_words.unwrap_or(status.to_string())))
+            }
+        }
     }
 }
 
 impl Read for Running {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let left = self.deadline.saturating_duration_since(Instant::now());
-        self.output.set_read_timeout(Some(left.max(Duration::from_micros(1))))?;
         self.output.read(buffer)
     }
 }

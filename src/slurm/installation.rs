@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
 use elf::ElfBytes;
@@ -27,7 +28,7 @@ const CACHE_FOLDERS: [&str; 6] = [
 pub fn version() -> Option<Version> {
     version_of_plugins().or_else(|| {
         let program = ["slurmd", "slurmctld", "sinfo", "scontrol"].into_iter().find_map(command::find)?;
-        let running = Running::start(&program, &["-V"], Duration::from_secs(3)).ok()?;
+        let running = Running::start(Command::new(program).arg("-V"), Duration::from_secs(3)).ok()?;
         BufReader::new(running.take(200)).lines().next()?.ok()?.parse().ok()
     })
 }

@@ -2,4 +2,9 @@
 
 mod command;
 pub(crate) mod conf;
+mod hook_environment;
 pub(crate) mod installation;
+mod node_state;
+
+pub(crate) use hook_environment::{Allocated, HookEnvironment, Number};
+pub(crate) use node_state::{Controller, NodeState};

@@ -221,3 +221,11 @@ pub fn fold<S: AsRef<str>>(names: &[S]) -> String {
     }
     text
 }
+
+/// A short hostlist for a set of names.
+pub fn fold_sorted(mut names: Vec<&str>) -> String {
+    names.retain(|name| !name.is_empty());
+    names.sort_by_cached_key(|name| natural_order(name));
+    names.dedup();
+    fold(&names)
+}

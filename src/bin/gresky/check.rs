@@ -1,18 +1,27 @@
 //! `gresky check`.
 
 use std::path::PathBuf;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
+use gresky::Error;
 use gresky::check::{HardwareSource, Nodes, Request, Verdict};
+use gresky::hook::drain_or_resume;
 use gresky::syntax::Version;
+use serde::{Deserialize, Serialize};
 
 use crate::demo;
 use crate::output::{self, Outcome, Result};
 use crate::source::Source;
 
+const ON_A_NODE: &str = "At boot, or as a health check";
+const RETRY: Duration = Duration::from_millis(250);
+
 /// Validate gres.conf against slurm.conf and the node's hardware
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  gresky check\n  gresky check --all-nodes --conf ./slurm\n  \
-    gresky check --node gpu07 --topo topo.txt --lscpu lscpu.txt --slurm-version 24.11")]
+    gresky check --node gpu07 --topo topo.txt --lscpu lscpu.txt --slurm-version 24.11\n  \
+    gresky check --wait 60 --drain --format line")]
 pub struct Check {
     /// The folder with Slurm's files, or slurm.conf or gres.conf in it [default: where slurmd looks]
     #[arg(long, value_name = "DIR|FILE")]
@@ -39,6 +48,18 @@ pub struct Check {
     /// Check a built-in example cluster
     #[arg(long, conflicts_with_all = ["conf", "source"])]
     demo: bool,
+    /// While devices are missing, check again for up to this long
+    #[arg(long, value_name = "SECONDS", default_value_t = 0, help_heading = ON_A_NODE)]
+    wait: u64,
+    /// Give up with 2 on a check that takes longer, as when a driver hangs
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..86_400), help_heading = ON_A_NODE)]
+    timeout: u64,
+    /// Drain the node if it has a fault. If it has none, resume it, but only from a drain of ours
+    #[arg(long, conflicts_with_all = ["all_nodes", "demo"], help_heading = ON_A_NODE)]
+    drain: bool,
+    /// Exit with 0 if there is no slurm.conf, as on a configless node's first boot
+    #[arg(long, help_heading = ON_A_NODE)]
+    if_configured: bool,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -51,17 +72,59 @@ enum Format {
     Line,
 }
 
+/// What one run of the check sends back from its process.
+#[derive(Deserialize, Serialize)]
+struct Answer {
+    output: String,
+    notes: Vec<String>,
+    nodes: String,
+    /// As a drain reason.
+    fault: Option<String>,
+    lacks_devices: bool,
+}
+
 impl Check {
     pub fn run(self) -> Result {
-        let report = self.request()?.run()?;
-        report.notes.iter().for_each(output::note);
-        output::print(&match self.format {
-            Format::Text => report.to_text(output::has_colour()),
-            Format::Json => report.to_json() + "\n",
-            Format::Line => report.to_line() + "\n",
-        })?;
+        let (request, start) = (self.request()?, Instant::now());
+        let has_colour = output::has_colour();
+        let answer = loop {
+            let attempt = || self.answer(&request, has_colour).map_err(|error| error.to_string());
+            match gresky::within("the check", Duration::from_secs(self.timeout), attempt)?.map_err(Error::Failed)? {
+                None => {
+                    output::note("this node has no slurm.conf yet, so nothing was checked");
+                    return Ok(Outcome::Done);
+                }
+                Some(answer) if answer.lacks_devices && start.elapsed().as_secs() < self.wait => sleep(RETRY),
+                Some(answer) => break answer,
+            }
+        };
+        answer.notes.iter().for_each(output::note);
+        let printed = output::print(&answer.output);
+        let drained = self.drain.then(|| drain_or_resume(&request, &answer.nodes, answer.fault.as_deref())).transpose();
+        match &drained {
+            Ok(done) => done.iter().flatten().for_each(output::complain),
+            Err(error) => output::complain(error),
+        }
+        printed.map(|()| Outcome::fault_if(answer.fault.is_some() || drained.is_err()))
+    }
+
+    fn answer(&self, request: &Request, has_colour: bool) -> gresky::Result<Option<Answer>> {
+        if self.if_configured && !request.has_files() {
+            return Ok(None);
+        }
+        let report = request.run()?;
         let least_fault = if self.strict { Verdict::Warning } else { Verdict::Error };
-        Ok(if report.verdict >= least_fault { Outcome::Fault } else { Outcome::Done })
+        Ok(Some(Answer {
+            output: match self.format {
+                Format::Text => report.to_text(has_colour),
+                Format::Json => report.to_json() + "\n",
+                Format::Line => report.to_line() + "\n",
+            },
+            fault: (report.verdict >= least_fault).then(|| report.to_line()),
+            lacks_devices: report.lacks_devices(),
+            notes: report.notes,
+            nodes: report.nodes,
+        }))
     }
 
     fn request(&self) -> Result<Request> {

@@ -71,7 +71,7 @@ impl Count {
         if counter.refused > MAX_COMPLAINTS {
             output::complain(format_args!("{} strings in all could not be counted", counter.refused));
         }
-        Ok(if counter.refused == 0 { Outcome::Done } else { Outcome::Fault })
+        Ok(Outcome::fault_if(counter.refused > 0))
     }
 }
 

@@ -5,6 +5,9 @@ mod check;
 mod count;
 mod demo;
 mod explain;
+mod fold;
+mod hook;
+mod manuals;
 mod output;
 mod source;
 mod table;
@@ -35,6 +38,10 @@ enum Command {
     Explain(explain::Explain),
     Topology(topology::Topology),
     Capture(capture::Capture),
+    Hook(hook::Hook),
+    Fold(fold::Fold),
+    Completions(manuals::Completions),
+    Man(manuals::Man),
 }
 
 fn main() -> ExitCode {
@@ -44,6 +51,10 @@ fn main() -> ExitCode {
         Command::Explain(command) => command.run(),
         Command::Topology(command) => command.run(),
         Command::Capture(command) => command.run(),
+        Command::Hook(command) => command.run(),
+        Command::Fold(command) => command.run(),
+        Command::Completions(command) => command.run(),
+        Command::Man(command) => command.run(),
     };
     match result {
         Ok(Outcome::Done) => ExitCode::SUCCESS,

@@ -14,6 +14,12 @@ pub enum Outcome {
     Fault,
 }
 
+impl Outcome {
+    pub fn fault_if(is_fault: bool) -> Self {
+        if is_fault { Self::Fault } else { Self::Done }
+    }
+}
+
 /// Why a command could not run.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {

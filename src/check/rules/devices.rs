@@ -125,19 +125,25 @@ fn check_node<'a>(node: &Node<'a>, findings: &mut Findings<'a>) {
     }
 }
 
+fn is_numbered(file: &str, prefix: &str) -> bool {
+    file.strip_prefix(prefix).is_some_and(|rest| amount::number(rest.as_bytes()).is_some())
+}
+
 fn is_no_gpu(node: &Node, slot: &Slot) -> bool {
-    let [file] = &slot.files[..] else { return false };
-    let is_numbered =
-        |prefix| file.strip_prefix(prefix).is_some_and(|rest: &str| amount::number(rest.as_bytes()).is_some());
-    let cards = |vendor| node.hardware.gpus.iter().flatten().filter(move |card| card.vendor == vendor);
-    let is_provable = |vendor| {
-        cards(vendor).next().is_some() && cards(vendor).all(|card| card.device.is_some() || card.state != State::Ready)
-    };
-    let is_stale = slot.card.is_none()
-        && node.hardware.shows_devices()
-        && is_numbered("/dev/nvidia")
-        && is_provable(Vendor::Nvidia);
-    NEVER_GPUS.contains(&&**file) || is_numbered("/dev/tty") || is_stale
+    matches!(&slot.files[..], [file] if NEVER_GPUS.contains(&&**file) || is_numbered(file, "/dev/tty"))
+        || node.is_stale(slot)
+}
+
+impl Node<'_> {
+    /// Whether its file is NVIDIA's, and surely of none of the cards that the driver holds.
+    pub(in crate::check) fn is_stale(&self, slot: &Slot) -> bool {
+        let mut cards = self.hardware.gpus.iter().flatten().filter(|card| card.vendor == Vendor::Nvidia).peekable();
+        matches!(&slot.files[..], [file] if is_numbered(file, "/dev/nvidia"))
+            && slot.card.is_none()
+            && self.hardware.shows_devices()
+            && cards.peek().is_some()
+            && cards.all(|card| card.device.is_some() || card.state != State::Ready)
+    }
 }
 
 /// The record with each faulty file swapped for one of the node's unlisted GPUs, or left out if there is none.

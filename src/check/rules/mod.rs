@@ -19,7 +19,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::cluster::Cluster;
-use super::finding::Findings;
+use super::finding::{Findings, Report};
 use super::node::Node;
 
 const FAMILIES: &[Family] = &[
@@ -60,6 +60,14 @@ pub struct Rule {
     pub details: &'static str,
     pub wrong: &'static str,
     pub right: &'static str,
+}
+
+impl Report {
+    /// Whether a finding may go away by itself, as drivers load and device files appear.
+    pub fn lacks_devices(&self) -> bool {
+        let passing = [devices::DEVICE_MISSING, devices::DEVICE_NOT_GPU, totals::COUNT_LOW, names::TYPE_NOT_DETECTED];
+        self.findings.iter().any(|finding| passing.iter().any(|rule| rule.code == finding.code))
+    }
 }
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {

@@ -31,7 +31,7 @@ const GPU_NO_FILE: Rule = Rule {
     right: "Name=gpu File=/dev/nvidia[0-3]",
 };
 
-const COUNT_LOW: Rule = Rule {
+pub(super) const COUNT_LOW: Rule = Rule {
     code: "count-low",
     summary: "Fewer devices are listed or detected than Gres= declares.",
     level: "error",

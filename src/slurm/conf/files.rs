@@ -16,6 +16,8 @@ pub struct Files {
     pub slurm: File,
     pub gres: File,
     pub cgroup: File,
+    /// The three, whether or not they exist, and all that they include.
+    pub paths: Vec<PathBuf>,
 }
 
 pub struct File {
@@ -60,8 +62,13 @@ impl Files {
             // The error for a missing file is the system's own.
             root.head(path, 0).map_err(|error| Error::io(path, error))?;
         }
-        let mut reader = Reader { root, folder, open: Vec::new(), cluster_name: None, bytes: 0, files: 0 };
-        let files = Self { slurm: reader.file(&slurm)?, gres: reader.file(&gres)?, cgroup: reader.file(&cgroup)? };
+        let mut reader = Reader { root, folder, open: Vec::new(), cluster_name: None, bytes: 0, paths: Vec::new() };
+        let files = Self {
+            slurm: reader.file(&slurm)?,
+            gres: reader.file(&gres)?,
+            cgroup: reader.file(&cgroup)?,
+            paths: reader.paths,
+        };
         if !files.slurm.exists && !files.gres.exists {
             return Err(Error::NotFound(format!("{} has neither slurm.conf nor gres.conf", folder.display())));
         }
@@ -76,7 +83,7 @@ struct Reader<'a> {
     open: Vec<PathBuf>,
     cluster_name: Option<String>,
     bytes: usize,
-    files: usize,
+    paths: Vec<PathBuf>,
 }
 
 impl Reader<'_> {
@@ -87,6 +94,8 @@ impl Reader<'_> {
         self.cluster_name = None;
         if exists {
             self.append(path, &mut file)?;
+        } else {
+            self.paths.push(path.to_owned());
         }
         Ok(file)
     }
@@ -96,8 +105,8 @@ impl Reader<'_> {
         let past_limit =
             |what: String| Error::Limit(format!("the configuration has more than {what}")).at(path.display());
         self.bytes += text.len();
-        self.files += 1;
-        if self.bytes > MAX_FILE_BYTES || self.files > MAX_FILES || self.open.len() > MAX_DEPTH {
+        self.paths.push(path.to_owned());
+        if self.bytes > MAX_FILE_BYTES || self.paths.len() > MAX_FILES || self.open.len() > MAX_DEPTH {
             let megabytes = MAX_FILE_BYTES >> 20;
             return Err(past_limit(format!("{megabytes} MiB, {MAX_FILES} files or {MAX_DEPTH} levels of Include")));
         }

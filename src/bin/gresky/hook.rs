@@ -1,0 +1,79 @@
+//! `gresky hook`.
+
+use std::path::PathBuf;
+
+use gresky::hook::{self, Job, Log};
+use gresky::{Error, Sysroot};
+
+use crate::output::{self, Outcome, Result};
+use crate::table::Table;
+
+/// Act as a node's Prolog or Epilog, or show its job's GPUs
+#[derive(clap::Args)]
+#[command(after_help = "Examples, in a Prolog:\n  gresky hook prolog || exit\n  gresky hook show --format json")]
+pub struct Hook {
+    #[command(subcommand)]
+    action: Action,
+    /// Read and write below a folder laid out like /, to try a hook out
+    #[arg(long, value_name = "DIR", global = true)]
+    sysroot: Option<PathBuf>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Confirm the job's GPUs and write its claim. Exits with 1 if a GPU is gone, and else with 0
+    Prolog,
+    /// Remove the job's claim, and log its GPUs and GPU-hours. Exits with 0
+    Epilog,
+    /// Show the job's GPUs on this node, and write nothing. Exits with 1 if one is gone
+    Show {
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
+    },
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    /// The claim that the prolog would write
+    Json,
+}
+
+impl Hook {
+    pub fn run(self) -> Result {
+        let node = match &self.sysroot {
+            Some(path) if !path.is_dir() => return Err(Error::NotFound(format!("no folder {}", path.display())).into()),
+            Some(path) => Sysroot::open(path)?,
+            None => Sysroot::default(),
+        };
+        match self.action {
+            Action::Prolog => Ok(echo(&hook::prolog(&node))),
+            Action::Epilog => Ok(echo(&hook::epilog(&node))),
+            Action::Show { format } => show(&Job::of_this_hook(&node)?, format),
+        }
+    }
+}
+
+fn echo(log: &Log) -> Outcome {
+    log.lines.iter().for_each(|line| output::complain(&line.text));
+    Outcome::fault_if(log.outcome() == hook::Outcome::GpuLost)
+}
+
+fn show(job: &Job, format: Format) -> Result {
+    let mut table = Table::new(["INDEX", "TYPE", "SHARE", "DEVICE", "PCI", "UUID"]);
+    for gpu in &job.claim.gpus {
+        let uuid = gpu.mig.as_ref().map_or(&gpu.uuid, |mig| &mig.uuid);
+        let [model, pci, uuid] = [&gpu.model, &gpu.pci, uuid].map(|text| text.clone().unwrap_or_default());
+        table.push([gpu.index.to_string(), model, gpu.share.name().to_owned(), gpu.files.join(","), pci, uuid]);
+    }
+    output::print(&match format {
+        Format::Text if job.claim.gpus.is_empty() && job.claim.gpu_count.is_none() => "GPUs: unknown\n".to_owned(),
+        Format::Text if job.claim.gpus.is_empty() => "No GPUs\n".to_owned(),
+        Format::Text => table.to_text(),
+        Format::Json => job.claim.to_json() + "\n",
+    })?;
+    job.notes.iter().for_each(output::note);
+    job.lost.iter().for_each(output::complain);
+    Ok(Outcome::fault_if(!job.lost.is_empty()))
+}
