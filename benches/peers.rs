@@ -5,15 +5,19 @@
 mod support;
 
 use std::fmt::Write;
+use std::path::Path;
 use std::process::Command;
 
 use fastrand::Rng;
 use serde_json::Value;
+use support::machine::Machine;
 use support::site::{SETTINGS, Site};
 use support::{Run, project, sandbox, write};
 
 fn main() {
     count();
+    count_in_python();
+    prolog();
     check_one_node();
     check_all_nodes();
 }
@@ -26,6 +30,10 @@ fn succeed(command: &mut Command, input: &str) -> String {
     let run = Run::of(command, input.as_bytes());
     assert_eq!(run.status, 0, "{run:?}");
     run.stdout
+}
+
+fn numbers<const N: usize>(text: &str) -> [f64; N] {
+    text.split_whitespace().map(|word| word.parse().unwrap()).collect::<Vec<_>>().try_into().unwrap()
 }
 
 const HYPERFINE: [&str; 7] =
@@ -81,11 +89,7 @@ fn count() {
         .args(["-lgresky", "-o"]);
     succeed(compile.arg(&binary), "");
     let output = succeed(Command::new(binary).env("LD_LIBRARY_PATH", lib), &strings(200_000));
-    let [ours, our_sum, peer, peer_sum] =
-        output.split_whitespace().map(|word| word.parse::<f64>().unwrap()).collect::<Vec<_>>()[..]
-    else {
-        panic!("{output}")
-    };
+    let [ours, our_sum, peer, peer_sum] = numbers(&output);
     assert_eq!(our_sum, peer_sum);
     println!("count, C, 200,000 strings: {ours:.0} ns each; regexec {peer:.0} ns; {:.1}x", peer / ours);
 
@@ -103,6 +107,64 @@ fn count() {
         times[1],
         times[1] / times[0]
     );
+}
+
+fn count_in_python() {
+    for total in [100, 200_000] {
+        let output =
+            succeed(Command::new(project("build/venv/bin/python")).arg(project("benches/count.py")), &strings(total));
+        let [batch, single, search, compiled] = numbers(&output);
+        println!(
+            "count, Python, {total} strings: gpu_counts {batch:.0} ns each, gpu_count {single:.0} ns; re.search {search:.0} ns, {:.1}x; compiled beforehand {compiled:.0} ns, {:.1}x",
+            search / batch,
+            compiled / batch
+        );
+    }
+}
+
+/// The sandbox has no controller, and no network but its own.
+fn prolog() {
+    let exporters = "mkdir /run/e; mount --bind /run/e /etc/gresky; echo 'exporters: {jobstats_dir: /run/a, dcgm_dir: /run/b}' >/run/e/gresky.yaml";
+    let first = "--prepare 'rm -rf /run/gresky'";
+    for (what, nodes, gpus, setup, options) in [
+        ("2 GPUs", 4, "0,1", "", ""),
+        ("8 GPUs", 4, "0,1,2,3,4,5,6,7", "", ""),
+        ("8 GPUs, 10,000 node lines", 10_000, "0,1,2,3,4,5,6,7", "", ""),
+        ("8 GPUs, both exporters", 4, "0,1,2,3,4,5,6,7", exporters, ""),
+        ("8 GPUs, the first under a slurmd", 4, "0,1,2,3,4,5,6,7", "", first),
+        ("the same, 10,000 node lines", 10_000, "0,1,2,3,4,5,6,7", "", first),
+    ] {
+        let lines: String =
+            (1..=nodes).map(|node| format!("NodeName=gpu{node:02} CPUs=64 Gres=gpu:a100:8\n")).collect();
+        let site = Site::new(
+            Machine::new(2, 16, &[0, 0, 0, 0, 1, 1, 1, 1]),
+            &lines,
+            "Name=gpu Type=a100 File=/dev/nvidia[0-7]",
+        );
+        let install = |lab: &Path| {
+            succeed(
+                Command::new("make").current_dir(project("")).arg("install").arg(format!("PREFIX={}", lab.display())),
+                "",
+            );
+            succeed(Command::new("cc").args(["-O2", "-xc", "-", "-o"]).arg(lab.join("empty")), "int main(void) {}");
+            write(lab.join("overlay/gresky/none"), "");
+        };
+        let script = format!(
+            "export SLURM_JOB_ID=7 SLURM_JOB_UID=0 SLURMD_NODENAME=gpu01 SLURM_JOB_GPUS={gpus}\n{setup}\n\
+             {} {options} /run/lab/empty /run/lab/libexec/gresky/prolog && cat {} && cat /run/gresky/jobs/7.json >&2",
+            HYPERFINE.join(" "),
+            HYPERFINE[6]
+        );
+        let run = sandbox::run(&site, install, &["sh", "-ec", &script]);
+        assert_eq!(run.stderr.matches("\"uuid\":\"GPU-").count(), gpus.split(',').count(), "{run:?}");
+        let times = medians(&run.stdout);
+        println!(
+            "prolog, {what}: {:.2} ms; an empty C program {:.2} ms; {:.1}x as long",
+            times[1],
+            times[0],
+            times[1] / times[0]
+        );
+    }
 }
 
 fn check_one_node() {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::support::sandbox::{self, RELEASES};
 use crate::support::site::Site;
-use crate::support::{codes, list, project, random_site};
+use crate::support::{codes, column, list, project, random_site};
 
 /// Runs on two threads, and reports every failure.
 fn for_each<T: Send>(items: impl Iterator<Item = T> + Send, fault: impl Fn(T) -> Option<String> + Sync) {
@@ -95,6 +95,31 @@ fn slurm_accepts_the_lines_that_topology_writes() {
         let is_accepted = outcome.starts_with("idle gpu:") && !outcome.contains("gres") && report["verdict"] == "ok";
         (!is_accepted).then(|| format!("{site}{outcome}{report}"))
     });
+}
+
+#[test]
+#[ignore = "needs real Slurm"]
+fn a_hook_numbers_the_gpus_as_slurmd_does() {
+    let compared = Mutex::new(0);
+    for_each(seeds(), |(seed, version)| {
+        let site = random_site::site(seed, version);
+        if site.report()["verdict"] == "error" {
+            site.mend().unwrap();
+        }
+        let printed = sandbox::run(&site, |_| {}, &["slurmd", "-G", "-N", &site.node]).stderr;
+        let value = |line: &str, key: &str| Some(line.split(' ').find_map(|word| word.strip_prefix(key))?.to_owned());
+        let mut theirs = Vec::new();
+        for files in
+            printed.lines().filter(|line| line.contains("Gres Name=gpu ")).filter_map(|line| value(line, "File="))
+        {
+            theirs.extend(gresky::Hostlist::parse(&files).unwrap().expand());
+        }
+        let indexes: Vec<_> = (0..theirs.len()).map(|index| index.to_string()).collect();
+        let claim = site.hook("show --format json", &format!("SLURM_JOB_GPUS={}", indexes.join(","))).json();
+        *compared.lock().unwrap() += theirs.len();
+        (column(&claim["gpus"], "device") != theirs.join(" ")).then(|| format!("seed {seed}, {site}{printed}{claim}"))
+    });
+    assert!(compared.into_inner().unwrap() > seeds().count());
 }
 
 #[test]

@@ -1,10 +1,14 @@
 //! Tests of the program and the public Rust API. Those marked `ignore` need real Slurm; `make test` runs them.
 
 mod bad_input;
+mod boot;
+mod boot_on_slurm;
 mod cases;
 mod count;
 mod differential;
 mod generated_files;
+mod hooks;
+mod hooks_on_slurm;
 mod properties;
 mod rules;
 mod support;

@@ -1,3 +1,4 @@
+pub mod cluster;
 pub mod machine;
 pub mod random_site;
 pub mod sandbox;
@@ -72,6 +73,12 @@ pub fn program() -> Command {
 
 pub fn gresky(arguments: &[&str]) -> Run {
     Run::of(program().args(arguments), b"")
+}
+
+/// One key of each object in a list, joined by blanks.
+pub fn column(rows: &Value, key: &str) -> String {
+    let cell = |row: &Value| row[key].as_str().map_or(row[key].to_string(), str::to_owned);
+    rows.as_array().unwrap().iter().map(cell).collect::<Vec<_>>().join(" ")
 }
 
 pub fn codes(report: &Value) -> Vec<&str> {

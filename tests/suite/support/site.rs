@@ -85,6 +85,15 @@ impl Site {
         ))
     }
 
+    /// Runs `gresky hook` for job 7, with these variables more.
+    pub fn hook(&self, arguments: &str, variables: &str) -> Run {
+        let variables = format!("SLURM_JOB_ID=7 SLURM_JOB_UID=1000 SLURMD_NODENAME={} {variables}", self.node);
+        let mut command = program();
+        command.envs(variables.split_whitespace().filter_map(|pair| pair.split_once('=')));
+        command.env("SLURM_CONF", self.conf().join("slurm.conf")).args(["hook", "--sysroot"]).arg(self.sysroot());
+        Run::of(command.args(arguments.split(' ')), b"")
+    }
+
     pub fn report(&self) -> Value {
         self.check("--format json").json()
     }
