@@ -30,7 +30,7 @@ static void crashed(int signal_number)
 /* `name` is gresky_prolog or gresky_epilog. */
 static gresky_status run_hook(const char *name)
 {
-    gresky_status (*hook)(gresky_echo);
+    gresky_status (*hook)(gresky_echo) = NULL;
     void *library;
 
     signal(SIGBUS, crashed);

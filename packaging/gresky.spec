@@ -3,6 +3,7 @@
 %global _binary_payload w6.xzdio
 %global _build_id_links none
 %global debug_package %{nil}
+%global __os_install_post %{nil}
 
 Name: gresky
 Version: %{version}

@@ -79,8 +79,13 @@ impl Root {
             }
             _ => {
                 let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(self.on_disk(path))?;
-                let mut bytes = Vec::with_capacity(limit.min(4096));
-                file.take(limit as u64).read_to_end(&mut bytes)?;
+                let (mut file, mut start) = (file.take(limit as u64), [0; 512]);
+                let length = file.read(&mut start)?;
+                let mut bytes = start[..length].to_vec();
+                // sysfs gives a short value in one piece, and a check reads hundreds of them.
+                if length == start.len() || !path.starts_with("/sys") {
+                    file.read_to_end(&mut bytes)?;
+                }
                 String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
             }
         };

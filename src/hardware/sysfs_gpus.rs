@@ -20,7 +20,8 @@ pub(super) fn read(root: &Root, gaps: &mut Vec<String>) -> Option<Vec<Gpu>> {
         gaps.push("which GPUs the node has: neither the PCI bus nor a GPU driver is visible".to_owned());
         return None;
     }
-    let mig_minors = OnceCell::new();
+    // `None` if the driver does not show MIG.
+    let mig_minors = (root.exists(format!("{NVIDIA}/capabilities")) == Some(true)).then(OnceCell::new);
     let mut gpus = Vec::new();
     for (_, address) in addresses {
         let card = Card { root, address };
@@ -31,9 +32,8 @@ pub(super) fn read(root: &Root, gaps: &mut Vec<String>) -> Option<Vec<Gpu>> {
         if !is_held && !matches!(class, "0300" | "0302" | "0380" | "1200") {
             continue;
         }
-        let gpu = match card.value("vendor").as_deref() {
-            _ if is_held => card.nvidia(&mig_minors, gaps),
-            Some("0x10de") if is_held_out_of_sight(root, address) => card.nvidia(&mig_minors, gaps),
+        let gpu = match if is_held { Some("0x10de".to_owned()) } else { card.value("vendor") }.as_deref() {
+            Some("0x10de") if is_held || is_held_out_of_sight(root, address) => card.nvidia(mig_minors.as_ref(), gaps),
             Some("0x10de") => Gpu { state: card.state_without_driver(), ..Gpu::default() },
             Some("0x1002") => card.amd(),
             vendor => {
@@ -102,7 +102,7 @@ impl Card<'_> {
         }
     }
 
-    fn nvidia(&self, mig_minors: &OnceCell<HashMap<String, String>>, gaps: &mut Vec<String>) -> Gpu {
+    fn nvidia(&self, mig_minors: Option<&OnceCell<HashMap<String, String>>>, gaps: &mut Vec<String>) -> Gpu {
         let information = self.root.value(format!("{NVIDIA}/gpus/{}/information", self.address)).unwrap_or_default();
         let field = |key: &str| {
             let value = information.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))?.trim();
@@ -118,13 +118,12 @@ impl Card<'_> {
             model: field("Model"),
             uuid: field("GPU UUID"),
             device: minor.map(|minor| format!("/dev/nvidia{minor}")),
-            mig: minor.and_then(|minor| self.mig_instances(minor, mig_minors)),
+            mig: minor.and_then(|minor| self.mig_instances(minor, mig_minors?)),
             ..Gpu::default()
         }
     }
 
     fn mig_instances(&self, minor: u32, mig_minors: &OnceCell<HashMap<String, String>>) -> Option<Vec<MigInstance>> {
-        self.root.exists(format!("{NVIDIA}/capabilities")).filter(|exists| *exists)?;
         let numbered = |folder: &str, prefix: &str| -> BTreeSet<u32> {
             let names = self.root.list(format!("{NVIDIA}/capabilities/gpu{minor}/mig{folder}")).unwrap_or_default();
             names.iter().filter_map(|name| name.strip_prefix(prefix)?.parse().ok()).collect()

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use crate::support::cluster::{Cluster, PREFIX};
+use crate::support::cluster::{Cluster, HANG_THE_DRIVER, PREFIX};
 use crate::support::sandbox::RELEASES;
 use crate::support::{project, read, write};
 
@@ -93,4 +93,14 @@ fn the_health_check_the_shell_hook_and_the_check_from_the_head_node_work() {
         cluster.wait_until("the node is resumed", || cluster.reason("h01") == "none");
         assert_eq!(cluster.reason("h02"), "lab: drain on purpose");
     }
+}
+
+#[test]
+#[ignore = "needs real Slurm"]
+fn a_hung_driver_ends_the_check_and_drains_nothing() {
+    let cluster = Cluster::up("24.11", &[], |_| {});
+    cluster.run("a01", HANG_THE_DRIVER);
+    cluster.try_run("a01", "gresky check --wait 60 --timeout 1 --drain").assert_refused("no answer within 1s");
+    cluster.try_run("a01", "gresky check").assert_refused("no answer within 30s");
+    assert_eq!(cluster.reason("a01"), "none");
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::cluster::{Cluster, PREFIX};
+use crate::support::cluster::{Cluster, HANG_THE_DRIVER, PREFIX};
 use crate::support::machine::Machine;
 use crate::support::sandbox::RELEASES;
 use crate::support::{column, read, write};
@@ -150,8 +150,6 @@ fn each_kind_of_job_leaves_the_right_claim(cluster: &Cluster) {
 
 fn no_fault_but_a_lost_gpu_drains_a_node(cluster: &Cluster, front: Front) {
     let library = format!("{PREFIX}/lib/libgresky.so.0");
-    let hang = "mknod /run/node/fuse c 10 229; (exec 3<>/run/node/fuse; \
-        mount -i -t fuse -o fd=3,rootmode=40000,user_id=0,group_id=0 hung /proc/driver; sleep 600 >/dev/null 2>&1 &)";
     let mut faults = vec![
         (
             "mount -t tmpfs -o size=4k full /run/gresky; head -c 4096 /dev/zero >/run/gresky/x".to_owned(),
@@ -175,7 +173,7 @@ fn no_fault_but_a_lost_gpu_drains_a_node(cluster: &Cluster, front: Front) {
             "umount /etc/slurm/gres.conf".into(),
             "changed since slurmd started",
         ),
-        (hang.into(), "umount -l /proc/driver".into(), "no answer within 5s"),
+        (HANG_THE_DRIVER.into(), "umount -l /proc/driver".into(), "no answer within 5s"),
     ];
     if front == Front::C {
         let back = format!("mv {library}.away {library}");

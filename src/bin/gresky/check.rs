@@ -1,6 +1,7 @@
 //! `gresky check`.
 
 use std::path::PathBuf;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -8,6 +9,7 @@ use gresky::Error;
 use gresky::check::{HardwareSource, Nodes, Request, Verdict};
 use gresky::hook::drain_or_resume;
 use gresky::syntax::Version;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::demo;
@@ -15,6 +17,7 @@ use crate::output::{self, Outcome, Result};
 use crate::source::Source;
 
 const ON_A_NODE: &str = "At boot, or as a health check";
+const DEFAULT_TIMEOUT: u64 = 30;
 const RETRY: Duration = Duration::from_millis(250);
 
 /// Validate gres.conf against slurm.conf and the node's hardware
@@ -51,9 +54,9 @@ pub struct Check {
     /// While devices are missing, check again for up to this long
     #[arg(long, value_name = "SECONDS", default_value_t = 0, help_heading = ON_A_NODE)]
     wait: u64,
-    /// Give up with 2 on a check that takes longer, as when a driver hangs
-    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..86_400), help_heading = ON_A_NODE)]
-    timeout: u64,
+    /// Give up with 2 on a check that takes longer, as when a driver hangs [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..86_400), help_heading = ON_A_NODE)]
+    timeout: Option<u64>,
     /// Drain the node if it has a fault. If it has none, resume it, but only from a drain of ours
     #[arg(long, conflicts_with_all = ["all_nodes", "demo"], help_heading = ON_A_NODE)]
     drain: bool,
@@ -89,7 +92,7 @@ impl Check {
         let has_colour = output::has_colour();
         let answer = loop {
             let attempt = || self.answer(&request, has_colour).map_err(|error| error.to_string());
-            match gresky::within("the check", Duration::from_secs(self.timeout), attempt)?.map_err(Error::Failed)? {
+            match self.by_deadline(attempt)?.map_err(Error::Failed)? {
                 None => {
                     output::note("this node has no slurm.conf yet, so nothing was checked");
                     return Ok(Outcome::Done);
@@ -106,6 +109,23 @@ impl Check {
             Err(error) => output::complain(error),
         }
         printed.map(|()| Outcome::fault_if(answer.fault.is_some() || drained.is_err()))
+    }
+
+    /// Only a process of its own outlasts a read that not even a kill can end. That slows a check by an eighth,
+    /// so a check that no flag marks as unattended has a thread watch the clock instead.
+    fn by_deadline<T: Serialize + DeserializeOwned>(&self, work: impl FnOnce() -> T) -> gresky::Result<T> {
+        let timeout = Duration::from_secs(self.timeout.unwrap_or(DEFAULT_TIMEOUT));
+        if self.timeout.is_some() || self.wait > 0 || self.drain {
+            return gresky::within("the check", timeout, work);
+        }
+        let (_working, done) = mpsc::channel::<()>();
+        let _ = std::thread::Builder::new().spawn(move || {
+            if done.recv_timeout(timeout) == Err(RecvTimeoutError::Timeout) {
+                output::complain(Error::hung("the check", timeout));
+                std::process::exit(2);
+            }
+        });
+        Ok(work())
     }
 
     fn answer(&self, request: &Request, has_colour: bool) -> gresky::Result<Option<Answer>> {

@@ -1,5 +1,6 @@
 //! Reads the three files into lines, with each `Include` in its place.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::root::MAX_FILE_BYTES;
@@ -110,7 +111,7 @@ impl Reader<'_> {
             let megabytes = MAX_FILE_BYTES >> 20;
             return Err(past_limit(format!("{megabytes} MiB, {MAX_FILES} files or {MAX_DEPTH} levels of Include")));
         }
-        self.open.push(identity(path));
+        self.open.push(path.to_owned());
         for line in conf::lines(path.to_string_lossy().into(), &text) {
             if into.lines.len() == MAX_LINES || into.bad_includes.len() > MAX_BAD_INCLUDES {
                 return Err(past_limit(format!("{MAX_LINES} lines, or {MAX_BAD_INCLUDES} Includes that fail")));
@@ -155,7 +156,7 @@ impl Reader<'_> {
             let wanted = path.file_name().unwrap_or_default().to_string_lossy();
             let like = neighbours.into_iter().find(|name| name.eq_ignore_ascii_case(wanted.trim_matches('"')));
             Err(IncludeFault::Missing(path.to_string_lossy().into_owned(), like))
-        } else if self.open.contains(&identity(&path)) {
+        } else if self.is_open(&path) {
             Err(IncludeFault::Cycle)
         } else {
             Ok(path)
@@ -171,12 +172,14 @@ impl Reader<'_> {
             (pattern.parent().unwrap_or(pattern), pattern.file_name().unwrap_or_default().to_string_lossy());
         let Some((start, end)) = name.split_once('*') else { return Vec::new() };
         let named = self.names_in(folder).into_iter().filter(|name| name.starts_with(start) && name.ends_with(end));
-        let included =
-            named.map(|name| folder.join(name)).filter(|path| !self.open.contains(&identity(&self.folder.join(path))));
+        let included = named.map(|name| folder.join(name)).filter(|path| !self.is_open(&self.folder.join(path)));
         included.map(|path| path.to_string_lossy().into_owned()).collect()
     }
-}
 
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    /// Under any name.
+    fn is_open(&self, path: &Path) -> bool {
+        let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
+        let own = identity(path);
+        self.open.iter().any(|open| open == path || (own.is_some() && identity(open) == own))
+    }
 }

@@ -12,6 +12,9 @@ use tempfile::TempDir;
 use super::{Run, list, project, sandbox};
 
 pub const PREFIX: &str = "/run/lab/gresky";
+/// Mounts a file system that never answers over a node's /proc/driver.
+pub const HANG_THE_DRIVER: &str = "mknod /run/node/fuse c 10 229; (exec 3<>/run/node/fuse; \
+    mount -i -t fuse -o fd=3,rootmode=40000,user_id=0,group_id=0 hung /proc/driver; sleep 600 >/dev/null 2>&1 &)";
 
 pub struct Cluster {
     folder: TempDir,
