@@ -4,3 +4,16 @@
 exporters:
   # jobstats_dir: /run/gpustat
   # dcgm_dir: /run/dcgm-job-map
+
+# For `gresky bill`. A rate is the price of one hour of one GPU, MIG slice or shard.
+billing:
+  # currency: USD
+  # rates:
+  #   a100: 1.80
+  #   1g.10gb: 0.30
+  #   gpu: 1.00     # GPUs whose type Slurm does not account
+  #   shard: 0.20
+  # partitions:
+  #   scavenge: {all: 0}
+  # qos:
+  #   urgent: {a100: 3.60}

@@ -13,10 +13,14 @@ mod ffi;
 pub mod hardware;
 pub mod hook;
 mod public_file;
+#[cfg(feature = "reports")]
+pub mod report;
 mod root;
 mod settings;
 mod slurm;
 pub mod syntax;
+#[cfg(feature = "reports")]
+pub mod table;
 pub mod usage;
 
 pub use capture::Sysroot;

@@ -1,31 +1,40 @@
-//! The site's settings, which every user may read.
+//! The site's settings, which every user may read. Each reader checks its own part, so that a slip in one harms no other.
 
 use std::path::Path;
 
 use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::usage::Exporters;
 use crate::{Error, Result, Root};
 
-const FILE: &str = "/etc/gresky/gresky.yaml";
+pub const FILE: &str = "/etc/gresky/gresky.yaml";
+
+/// Empty if there is no file.
+pub fn text(root: &Root) -> Result<String> {
+    if root.exists(FILE) == Some(false) { Ok(String::new()) } else { root.text(Path::new(FILE)) }
+}
+
+pub fn parse<T: DeserializeOwned + Default>(text: &str, file: &str) -> Result<T> {
+    let invalid = |error: serde_saphyr::Error| Error::Parse(error.without_snippet().to_string()).at(file);
+    if text.is_empty() {
+        Ok(T::default())
+    } else {
+        Ok(serde_saphyr::from_str::<Option<T>>(text).map_err(invalid)?.unwrap_or_default())
+    }
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Settings {
+struct ForHooks {
     /// `None` too where every line below the heading is a comment.
-    pub exporters: Option<Exporters>,
+    exporters: Option<Exporters>,
+    #[serde(rename = "billing")]
+    _billing: IgnoredAny,
 }
 
-impl Settings {
-    /// With no file, the defaults.
-    pub fn read(root: &Root) -> Result<Self> {
-        if root.exists(FILE) == Some(false) {
-            return Ok(Self::default());
-        }
-        let invalid = |error: serde_saphyr::Error| Error::Parse(error.without_snippet().to_string()).at(FILE);
-        let settings: Option<Self> = serde_saphyr::from_str(&root.text(Path::new(FILE))?).map_err(invalid)?;
-        let settings = settings.unwrap_or_default();
-        settings.exporters.iter().try_for_each(Exporters::validate).map_err(|error| error.at(FILE))?;
-        Ok(settings)
-    }
+pub fn exporters(root: &Root) -> Result<Exporters> {
+    let exporters = parse::<ForHooks>(&text(root)?, FILE)?.exporters.unwrap_or_default();
+    exporters.validate().map_err(|error| error.at(FILE))?;
+    Ok(exporters)
 }

@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::cluster::Cluster;
 use super::finding::VersionSource;
-use super::merge::{Slot, is_mig_type};
+use super::merge::Slot;
 use super::node::{Machine, Node};
 use crate::hardware::Vendor;
 use crate::syntax::Version;
 use crate::syntax::text::{contains_ignoring_case, plural};
+use crate::syntax::tres::is_mig_type;
 use crate::usage::{Device, Mig, Share};
 use crate::{Error, Result};
 

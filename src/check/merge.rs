@@ -11,6 +11,7 @@ use crate::slurm::conf::Declared;
 use crate::syntax::Version;
 use crate::syntax::hostlist::natural_order;
 use crate::syntax::text::contains_ignoring_case;
+use crate::syntax::tres::is_mig_type;
 
 #[derive(Default)]
 pub(super) struct Merge<'a> {
@@ -64,11 +65,6 @@ impl Device<'_> {
             instances => instances.iter().map(|mig| Device { card, mig: Some(mig) }).collect(),
         }
     }
-}
-
-/// Whether a type names a MIG profile, such as `3g.40gb`.
-pub(super) fn is_mig_type(model: &str) -> bool {
-    model.as_bytes().windows(4).any(|part| matches!(part, [b'0'..=b'9', b'g' | b'G', b'.', b'0'..=b'9']))
 }
 
 impl<'a> Merge<'a> {

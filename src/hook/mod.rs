@@ -14,10 +14,9 @@ pub use health::drain_or_resume;
 pub use job::Job;
 pub use log::{Line, Log, Outcome};
 
-use crate::settings::Settings;
 use crate::slurm::HookEnvironment;
 use crate::usage::{Claim, Claims};
-use crate::{Result, Root, Sysroot, within};
+use crate::{Result, Root, Sysroot, settings, within};
 
 /// Half of Slurm's default MessageTimeout and BatchStartTimeout.
 const DEADLINE: Duration = Duration::from_secs(5);
@@ -34,8 +33,7 @@ pub fn prolog(node: &Sysroot) -> Log {
         let mut claim = job.claim;
         claim.started = claim.started.or(Some(now()));
         if !claim.gpus.is_empty() {
-            claim.exporters =
-                log.attempt(Settings::read(&node.root)).and_then(|settings| settings.exporters).unwrap_or_default();
+            claim.exporters = log.attempt(settings::exporters(&node.root)).unwrap_or_default();
         }
         add(&node.root, &claim, log)
     })

@@ -9,6 +9,8 @@ use std::time::Duration;
 
 use crate::deadline::Channel;
 
+const MAX_OUTPUT_BYTES: u64 = 1 << 30;
+
 /// Slurm starts hooks with no PATH.
 const DEFAULT_PATH: &str =
     "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/opt/slurm/sbin:/opt/slurm/bin";
@@ -33,28 +35,46 @@ pub struct Running {
 
 impl Running {
     pub fn start(command: &mut Command, timeout: Duration) -> io::Result<Self> {
+        Self::spawn(command, None, timeout)
+    }
+
+    /// Runs a program to its end, with its output going straight into a file. Any error that it prints is a failure:
+    /// sacct exits with 0 after some.
+    #[cfg(feature = "reports")]
+    pub fn save(command: &mut Command, file: &std::fs::File, timeout: Duration) -> io::Result<()> {
+        let (_, complaints) = Self::spawn(command, Some(file.try_clone()?.into()), timeout)?.finish()?;
+        complaints.lines().find(|line| line.contains("error:")).map_or(Ok(()), |line| Err(io::Error::other(line)))
+    }
+
+    fn spawn(command: &mut Command, file: Option<OwnedFd>, timeout: Duration) -> io::Result<Self> {
         let ((output, stdout), (complaints, stderr)) = (Channel::new(timeout)?, Channel::new(timeout)?);
-        let child = command.stdin(Stdio::null()).stdout(OwnedFd::from(stdout)).stderr(OwnedFd::from(stderr)).spawn();
+        let child =
+            command.stdin(Stdio::null()).stdout(file.unwrap_or(stdout.into())).stderr(OwnedFd::from(stderr)).spawn();
         // The command holds the child's ends, and the channels end only once those are closed.
         command.stdout(Stdio::null()).stderr(Stdio::null());
         Ok(Self { child: child?, output, complaints })
     }
 
-    /// All that a program with little to say prints. If it fails, the error has its own words.
-    pub fn output(mut self) -> io::Result<String> {
+    /// All that it prints. If it fails, the error has its own words.
+    pub fn output(self) -> io::Result<String> {
+        Ok(self.finish()?.0)
+    }
+
+    fn finish(mut self) -> io::Result<(String, String)> {
         let read = |channel: &mut Channel| {
             let mut bytes = Vec::new();
-            channel.take(1 << 20).read_to_end(&mut bytes).map(|_| String::from_utf8_lossy(&bytes).into_owned())
+            match channel.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes)? as u64 {
+                MAX_OUTPUT_BYTES => Err(io::Error::other(format!("it prints more than {MAX_OUTPUT_BYTES} bytes"))),
+                _ => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+            }
         };
         let (output, complaints) = (read(&mut self.output)?, read(&mut self.complaints)?);
-        match self.child.wait()? {
-            status if status.success() => Ok(output),
-            status => {
-                let last_words =
-                    [complaints, output].iter().find_map(|text| Some(text.trim().lines().last()?.to_owned()));
-                Err(io::Error::other(last_words.unwrap_or(status.to_string())))
-            }
+        let status = self.child.wait()?;
+        if status.success() {
+            return Ok((output, complaints));
         }
+        let last_words = [complaints, output].iter().find_map(|text| Some(text.trim().lines().last()?.to_owned()));
+        Err(io::Error::other(last_words.unwrap_or(status.to_string())))
     }
 }
 

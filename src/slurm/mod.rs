@@ -1,5 +1,7 @@
 //! The one place that reads Slurm's files and runs its commands.
 
+#[cfg(feature = "reports")]
+pub(crate) mod accounting;
 mod command;
 pub(crate) mod conf;
 mod hook_environment;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::support::site::Site;
-use crate::support::{codes, gresky, list, name, project, read, write};
+use crate::support::{Run, codes, gresky, list, name, program, project, read, write};
 
 #[test]
 fn each_case_gets_its_verdict_and_code_and_is_mended_by_the_fixes() {
@@ -47,6 +47,12 @@ fn reported_faults_get_their_answers() {
         let input = |role: &str| folder.join(case["inputs"][role].as_str().unwrap());
         match case["kind"].as_str().unwrap() {
             "tres" => assert_eq!(gresky(&["count", &read(input("tres"))]).json(), expect["gpus"], "{name}"),
+            "sacct" => {
+                let [zone, start, end] = ["timezone", "start", "end"].map(|key| case[key].as_str().unwrap());
+                let arguments = ["report", "accounts", "--format", "json", "--start", start, "--end", end, "--input"];
+                let report = Run::of(program().env("TZ", zone).args(arguments).arg(input("sacct")), b"").json();
+                assert_eq!(report["total"]["gpu_seconds"], expect["gpu_hours"].as_u64().unwrap() * 3600, "{name}");
+            }
             "topo" => {
                 let shown = gresky(&["topology", "--format", "json", "--topo", input("topo").to_str().unwrap()]).json();
                 let column =

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use crate::support::{codes, gresky, list, name, project};
+use crate::support::reports::{NEW_YORK, assert_accounts_equal, assert_cluster_equal, sreport_rows};
+use crate::support::{Run, codes, column, gresky, list, name, program, project, read};
 
 fn samples(kind: &str) -> Vec<PathBuf> {
     let folder = project("../shared/samples/wild").join(kind);
@@ -64,4 +65,59 @@ fn each_lscpu_paste_gives_its_sockets() {
         let shown = gresky(&["topology", "--format", "json", "--lscpu", file.to_str().unwrap()]).json();
         assert_eq!(shown["sockets"], if name(&file) == "gh200.txt" { 1 } else { 2 }, "{}", name(&file));
     }
+}
+
+#[test]
+fn each_sacct_file_gives_its_gpu_seconds_or_a_true_reason() {
+    let is_sacct = |file: &PathBuf| name(file).starts_with("sacct");
+    for file in
+        samples("slurm-output/sacct").into_iter().chain(samples("slurm-output/json").into_iter().filter(is_sacct))
+    {
+        let run = gresky(&["report", "jobs", "--format", "json", "--input", file.to_str().unwrap()]);
+        let wanted = match name(&file) {
+            "fixed-width-truncated.txt" => Err("the header is missing"),
+            "utc-offsets.txt" | "xdmod-2016.txt" => Err("no header"),
+            known => Ok(SACCT_SECONDS.iter().find(|(name, _)| *name == known).expect(known).1),
+        };
+        match wanted {
+            Ok(seconds) => assert_eq!(run.json()["total"]["gpu_seconds"], seconds, "{}", name(&file)),
+            Err(words) => run.assert_refused(words),
+        }
+    }
+}
+
+/// Worked out by a separate script.
+const SACCT_SECONDS: [(&str, u64); 10] = [
+    ("invalid-utf8.txt", 8_004),
+    ("multiline-submitline.txt", 148_390_912),
+    ("production-301-rows.txt", 3_360_033),
+    ("running-steps.txt", 0),
+    ("fixed-width-steps.txt", 4_104),
+    ("sacct-21.8.8.json", 94_363),
+    ("sacct-22.5.9.json", 1_990_448),
+    ("sacct-23.11.5.json", 204_457_952),
+    ("sacct-23.2.6.json", 167_706_662),
+    ("sacct-day-typed-gpus.json", 24_996),
+];
+
+#[test]
+fn a_saved_month_equals_sreports_saved_figures() {
+    let Some(folder) = samples("../accounting").first().map(|file| file.parent().unwrap().to_owned()) else { return };
+    let report = |name: &str, release: &str, input: &str, window: &str| {
+        let lists = "--assoc sacctmgr-assoc.txt --events sacctmgr-event.txt --reservations sacctmgr-reservation.txt";
+        let arguments = format!("report {name} --input {input} {lists} {window} --format json");
+        Run::of(program().current_dir(folder.join(release)).env("TZ", NEW_YORK).args(arguments.split(' ')), b"").json()
+    };
+    for (release, input) in [("", "sacct-rich.txt"), ("", "sacct-safe.txt"), ("v24.11", "sacct.txt")] {
+        let (ours, theirs) =
+            (report("all", release, input, "--month 2026-11"), |name: &str| read(folder.join(release).join(name)));
+        assert_accounts_equal(&ours["accounts"], &theirs("sreport-account-seconds.txt"), !release.is_empty());
+        assert_cluster_equal(&ours["cluster"], &theirs("sreport-utilization-seconds.txt"));
+        let people = read(folder.join("sreport-top-group-seconds.txt"));
+        let people =
+            sreport_rows(&people).into_iter().filter(|row| row[2] != "0").map(|row| row[2]).collect::<Vec<_>>();
+        assert_eq!(column(&ours["top-users"]["rows"], "gpu_seconds"), people.join(" "));
+    }
+    let long_day = report("accounts", "", "sacct-rich.txt", "--start 2026-11-01 --end 2026-11-02");
+    assert_accounts_equal(&long_day, &read(folder.join("sreport-account-dst-day-seconds.txt")), false);
 }

@@ -1,5 +1,8 @@
 //! The example cluster of `--demo`.
 
+use std::path::Path;
+
+use gresky::report::{Billing, Dump, Saved, Window};
 use gresky::{Result, Root, Sysroot};
 
 use crate::output;
@@ -17,4 +20,22 @@ pub fn conf() -> Root {
 pub fn node() -> Result<Sysroot> {
     output::note("this is the built-in example cluster, not this machine");
     Sysroot::from_capture(include_str!("../../../demo/gpu01.json"))
+}
+
+/// With the window that it is for: November 2026, in UTC.
+pub fn accounting() -> Result<(Saved, Window)> {
+    output::note("this is the built-in example month, not this cluster");
+    let read = |text: &str| Dump::read(Path::new(CONF_FOLDER), text.as_bytes());
+    let saved = Saved {
+        jobs: read(include_str!("../../../demo/sacct.txt"))?,
+        associations: Some(read(include_str!("../../../demo/assoc.txt"))?),
+        events: Some(read(include_str!("../../../demo/events.txt"))?),
+        reservations: None,
+        slurm_version: None,
+    };
+    Ok((saved, Window { start: 1_793_491_200, end: 1_796_083_200 }))
+}
+
+pub fn billing() -> Result<Billing> {
+    Billing::parse(include_str!("../../../demo/gresky.yaml"), "demo/gresky.yaml")
 }

@@ -3,9 +3,10 @@
 use gresky::Error;
 use gresky::check::{Rule, manual, rule, rules};
 use gresky::syntax::text::closest;
+use gresky::table::{Table, columns};
 
 use crate::output::{self, Outcome, Result};
-use crate::table::Table;
+use crate::render::text;
 
 /// Explain a finding's code, or list them all
 #[derive(clap::Args)]
@@ -34,9 +35,8 @@ impl Explain {
             (None, Format::Json) => output::print_json(&serde_json::json!({"rules": rules().collect::<Vec<_>>()})),
             (None, Format::Markdown) => output::print(&manual()),
             (None, Format::Text) => {
-                let mut table = Table::new(["CODE", "FAULT"]);
-                rules().for_each(|rule| table.push([rule.code, rule.summary].map(str::to_owned)));
-                output::print(&table.to_text())
+                let rows = rules().map(|rule| vec![rule.code.into(), rule.summary.into()]).collect();
+                output::print(&text::to_string(&Table::new(columns(&[("code", "Code"), ("summary", "Fault")]), rows))?)
             }
         }?;
         Ok(Outcome::Done)

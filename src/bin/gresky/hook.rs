@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use gresky::hook::{self, Job, Log};
+use gresky::table::{Cell, Table, columns};
+use gresky::usage::Device;
 use gresky::{Error, Sysroot};
 
 use crate::output::{self, Outcome, Result};
-use crate::table::Table;
+use crate::render::text;
 
 /// Act as a node's Prolog or Epilog, or show its job's GPUs
 #[derive(clap::Args)]
@@ -61,19 +63,21 @@ fn echo(log: &Log) -> Outcome {
 }
 
 fn show(job: &Job, format: Format) -> Result {
-    let mut table = Table::new(["INDEX", "TYPE", "SHARE", "DEVICE", "PCI", "UUID"]);
-    for gpu in &job.claim.gpus {
-        let uuid = gpu.mig.as_ref().map_or(&gpu.uuid, |mig| &mig.uuid);
-        let [model, pci, uuid] = [&gpu.model, &gpu.pci, uuid].map(|text| text.clone().unwrap_or_default());
-        table.push([gpu.index.to_string(), model, gpu.share.name().to_owned(), gpu.files.join(","), pci, uuid]);
-    }
+    let titles = ["Index", "Type?", "Share", "Device?", "PCI?", "UUID?"].map(|title| ("", title));
+    let table = Table::new(columns(&titles), job.claim.gpus.iter().map(row).collect());
     output::print(&match format {
         Format::Text if job.claim.gpus.is_empty() && job.claim.gpu_count.is_none() => "GPUs: unknown\n".to_owned(),
         Format::Text if job.claim.gpus.is_empty() => "No GPUs\n".to_owned(),
-        Format::Text => table.to_text(),
+        Format::Text => text::to_string(&table)?,
         Format::Json => job.claim.to_json() + "\n",
     })?;
     job.notes.iter().for_each(output::note);
     job.lost.iter().for_each(output::complain);
     Ok(Outcome::fault_if(!job.lost.is_empty()))
+}
+
+fn row(gpu: &Device) -> Vec<Cell<'_>> {
+    let uuid = gpu.mig.as_ref().map_or(&gpu.uuid, |mig| &mig.uuid);
+    let [model, pci, uuid] = [&gpu.model, &gpu.pci, uuid].map(|text| text.as_deref().into());
+    vec![gpu.index.to_string().into(), model, gpu.share.name().into(), gpu.files.join(",").into(), pci, uuid]
 }

@@ -1,16 +1,20 @@
 //! The `gresky` program: arguments in, rendered results out.
 
+mod accounting;
+mod bill;
 mod capture;
 mod check;
 mod count;
 mod demo;
 mod explain;
+mod files;
 mod fold;
 mod hook;
 mod manuals;
 mod output;
+mod render;
+mod report;
 mod source;
-mod table;
 mod topology;
 
 use std::process::ExitCode;
@@ -19,11 +23,11 @@ use clap::{Parser, Subcommand};
 
 use output::{Failure, Outcome};
 
-/// Count GPUs and validate gres.conf on Slurm clusters
+/// Count, check and bill the GPUs of a Slurm cluster
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Examples:\n  gresky check --demo\n  gresky count cpu=8,gres/gpu=2\n\n\
+    after_help = "Examples:\n  gresky check --demo\n  gresky count cpu=8,gres/gpu=2\n  gresky report accounts --demo\n\n\
     Exit status: 0 done; 1 a fault was found, or part of the work failed; 2 could not run"
 )]
 struct Arguments {
@@ -38,6 +42,8 @@ enum Command {
     Explain(explain::Explain),
     Topology(topology::Topology),
     Capture(capture::Capture),
+    Report(report::Report),
+    Bill(bill::Bill),
     Hook(hook::Hook),
     Fold(fold::Fold),
     Completions(manuals::Completions),
@@ -51,6 +57,8 @@ fn main() -> ExitCode {
         Command::Explain(command) => command.run(),
         Command::Topology(command) => command.run(),
         Command::Capture(command) => command.run(),
+        Command::Report(command) => command.run(),
+        Command::Bill(command) => command.run(),
         Command::Hook(command) => command.run(),
         Command::Fold(command) => command.run(),
         Command::Completions(command) => command.run(),
@@ -59,7 +67,11 @@ fn main() -> ExitCode {
     match result {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Fault) => ExitCode::from(1),
-        Err(Failure::Output(error)) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(Failure::Output(source) | Failure::Input(gresky::Error::Write { source, .. }))
+            if output::is_closed_pipe(&source) =>
+        {
+            ExitCode::SUCCESS
+        }
         Err(failure) => {
             output::complain(failure);
             ExitCode::from(2)

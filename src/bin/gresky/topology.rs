@@ -4,11 +4,12 @@ use gresky::check::{Placement, Topology as View};
 use gresky::hardware::{SlurmdParameters, State};
 use gresky::syntax::text::{plural, printable};
 use gresky::syntax::{IdSet, Version};
+use gresky::table::{Cell, Table, columns};
 use gresky::{Error, Hostlist};
 
 use crate::output::{self, Outcome, Result};
+use crate::render;
 use crate::source::Source;
-use crate::table::Table;
 
 /// Show a node's sockets and GPUs, or write its gres.conf lines
 #[derive(clap::Args)]
@@ -49,7 +50,7 @@ impl Topology {
         let hardware = self.source.open(self.demo)?.read()?;
         let view = View::new(&hardware, &nodes, SlurmdParameters::parse(&self.slurmd_parameters, Version::NEWEST));
         match self.format {
-            Format::Text => output::print(&text(&view)),
+            Format::Text => output::print(&text(&view)?),
             Format::Json => output::print_json(&view),
             Format::GresConf if view.suggestion.gres_conf.is_empty() => {
                 return Err(Error::NotFound("no GPU was found, so there is no line to write".into()).into());
@@ -64,7 +65,7 @@ impl Topology {
     }
 }
 
-fn text(view: &View) -> String {
+fn text(view: &View) -> Result<String> {
     let mut text = match (view.sockets, view.cores_per_socket, view.threads_per_core) {
         (Some(sockets), Some(cores), Some(threads)) => {
             let numa = if view.numa_nodes.is_empty() {
@@ -77,16 +78,17 @@ fn text(view: &View) -> String {
         _ => "Sockets and cores: unknown\n".to_owned(),
     };
     let Some(gpus) = view.gpus.as_ref().filter(|gpus| !gpus.is_empty()) else {
-        return text + if view.gpus.is_some() { "No GPUs\n" } else { "GPUs: unknown\n" };
+        return Ok(text + if view.gpus.is_some() { "No GPUs\n" } else { "GPUs: unknown\n" });
     };
-    let mut table = Table::new(["GPU", "DEVICE", "PCI", "MODEL", "NUMA", "OS CPUS", "SLURM CORES", "STATE"]);
-    gpus.iter().for_each(|placement| table.push(row(placement)));
-    text += &format!("\n{}", table.to_text());
+    let titles =
+        ["GPU", "Device?", "PCI?", "Model?", "NUMA?", "OS CPUs?", "Slurm cores?", "State?"].map(|title| ("", title));
+    let rows = gpus.iter().map(|placement| row(placement).map(Cell::from).to_vec());
+    text += &format!("\n{}", render::text::to_string(&Table::new(columns(&titles), rows.collect()))?);
     if !view.suggestion.gres_conf.is_empty() {
         let lines = view.suggestion.gres_conf.replace('\n', "\n  ");
         text += &printable(&format!("\ngres.conf:\n  {lines}\nslurm.conf:\n  {}\n", view.suggestion.slurm_conf));
     }
-    text
+    Ok(text)
 }
 
 fn row(Placement { index, gpu, cores, .. }: &Placement) -> [String; 8] {

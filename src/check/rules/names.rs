@@ -5,12 +5,13 @@ use indexmap::IndexSet;
 use super::{Family, Rule};
 use crate::check::finding::{Findings, Severity};
 use crate::check::mend;
-use crate::check::merge::{Device, Slot, is_mig_type};
+use crate::check::merge::{Device, Slot};
 use crate::check::node::{Node, Record};
 use crate::check::suggest::Listing;
 use crate::hardware::Gpu;
 use crate::syntax::conf::Pair;
 use crate::syntax::text::{closest, contains_ignoring_case};
+use crate::syntax::tres::is_mig_type;
 
 pub(super) const FAMILY: Family = Family {
     title: "Names and types",

@@ -5,6 +5,7 @@
 mod devices;
 mod fault;
 mod gres;
+mod holdings;
 mod ids;
 mod list;
 mod parsed;
@@ -13,6 +14,7 @@ mod usual;
 
 pub(crate) use fault::Refusal;
 use fault::{Fault, Reading};
+pub use holdings::{Holding, Kind, for_each_holding, is_mig_type};
 pub use ids::TresIds;
 pub use parsed::{Entry, Tres, Unit};
 use tally::{Repeats, Tally};

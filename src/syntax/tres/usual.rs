@@ -18,7 +18,7 @@ pub(super) fn count(text: &[u8], syntax: Syntax) -> Option<u64> {
         {
             gres(rest, false)
         }
-        _ if matches!(syntax, Syntax::Auto | Syntax::Tres) => list(text),
+        _ if matches!(syntax, Syntax::Auto | Syntax::Tres) => list(text).map(|list| list.gpus),
         _ => None,
     }
 }
@@ -37,9 +37,17 @@ fn gres(text: &[u8], takes_detail: bool) -> Option<u64> {
     })
 }
 
+pub(super) struct List<'a> {
+    pub gpus: u64,
+    /// That of all the GPUs, or empty.
+    pub model: &'a [u8],
+    pub has_shards: bool,
+}
+
 /// Tries the names in sacct's order, and goes round again for any other order.
 #[inline(always)]
-fn list(mut rest: &[u8]) -> Option<u64> {
+pub(super) fn list(mut rest: &[u8]) -> Option<List<'_>> {
+    let (mut model, mut has_shards) = (&[][..], false);
     let (last, mut total, mut typed) = (u64::from_le_bytes(*rest.last_chunk()?), None, None);
     let skip_digits = |text| skip_digits(text, last);
     macro_rules! entry {
@@ -59,11 +67,17 @@ fn list(mut rest: &[u8]) -> Option<u64> {
         entry!(b"cpu=", value => skip_digits(value)?);
         entry!(b"energy=", value => skip_digits(value)?);
         entry!(b"gres/gpu:", value => match split_word(value) {
-            ([_, ..], [b'=', count @ ..]) => read_once(count, &mut typed)?,
+            (name @ [_, ..], [b'=', count @ ..]) => {
+                model = name;
+                read_once(count, &mut typed)?
+            }
             _ => return None,
         });
         entry!(b"gres/gpu=", value => read_once(value, &mut total)?);
-        entry!(b"gres/shard=", value => skip_digits(value)?);
+        entry!(b"gres/shard=", value => {
+            has_shards = true;
+            skip_digits(value)?
+        });
         entry!(b"mem=", value => match skip_digits(value)? {
             [b'M' | b'G' | b'T', rest @ ..] | [b'.', b'0'..=b'9', b'0'..=b'9', b'M' | b'G' | b'T', rest @ ..] => rest,
             rest => rest,
@@ -73,7 +87,8 @@ fn list(mut rest: &[u8]) -> Option<u64> {
             return None;
         }
     }
-    Some(total.or(typed).unwrap_or(0)).filter(|count| typed.is_none_or(|typed| typed == *count))
+    let gpus = total.or(typed).unwrap_or(0);
+    typed.is_none_or(|typed| typed == gpus).then_some(List { gpus, model, has_shards })
 }
 
 #[inline(always)]

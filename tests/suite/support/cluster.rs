@@ -18,6 +18,7 @@ pub const HANG_THE_DRIVER: &str = "mknod /run/node/fuse c 10 229; (exec 3<>/run/
 
 pub struct Cluster {
     folder: TempDir,
+    zone: String,
     syslog: Arc<Mutex<String>>,
 }
 
@@ -30,11 +31,26 @@ fn script() -> Command {
 impl Cluster {
     /// `options` are those of `tests/lab/cluster up`. `prepare` may add files to what becomes /run/lab.
     pub fn up(version: &str, options: &[&str], prepare: impl FnOnce(&Path)) -> Self {
-        let (cluster, files) =
-            (Self { folder: tempfile::tempdir().unwrap(), syslog: Arc::default() }, tempfile::tempdir().unwrap());
+        Self::start("up", version, "UTC", options, prepare)
+    }
+
+    /// slurmdbd alone, with a month from `tests/lab/seed`.
+    pub fn seeded(version: &str, zone: &str, options: &[&str], month: &str) -> Self {
+        let cluster = Self::start("up-empty", version, zone, options, |_| {});
+        let run = Run::of(
+            Command::new(project("tests/lab/seed")).env("TZ", zone).arg(cluster.folder.path()).args(month.split(' ')),
+            b"",
+        );
+        assert_eq!(run.status, 0, "{run:?}");
+        cluster
+    }
+
+    fn start(how: &str, version: &str, zone: &str, options: &[&str], prepare: impl FnOnce(&Path)) -> Self {
+        let [folder, files] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let cluster = Self { folder, zone: zone.to_owned(), syslog: Arc::default() };
         prepare(files.path());
         let mut up = script();
-        up.arg("up").arg(cluster.folder.path()).arg(sandbox::root(version)).args(options);
+        up.env("TZ", zone).arg(how).arg(cluster.folder.path()).arg(sandbox::root(version)).args(options);
         let run = Run::of(up.arg("--files").arg(project("build/stage/run/lab")).arg("--files").arg(files.path()), b"");
         assert_eq!(run.status, 0, "{run:?}");
         let (socket, syslog) = (UnixDatagram::bind(cluster.path("syslog")).unwrap(), cluster.syslog.clone());
@@ -57,6 +73,7 @@ impl Cluster {
         let mut command = script();
         command
             .current_dir("/")
+            .env("TZ", &self.zone)
             .env("PATH", format!("{PREFIX}/bin:/usr/sbin:/usr/bin:/sbin:/bin"))
             .arg("run")
             .arg(self.folder.path());

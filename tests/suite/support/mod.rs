@@ -1,6 +1,7 @@
 pub mod cluster;
 pub mod machine;
 pub mod random_site;
+pub mod reports;
 pub mod sandbox;
 pub mod site;
 

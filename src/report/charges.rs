@@ -1,0 +1,196 @@
+//! Use by the things that a bill is grouped by, and by those that its prices depend on.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::{Billing, Per, Window};
+use crate::slurm::accounting::{Column, Dump, Held, Job};
+use crate::{Error, Result};
+
+const MAX_CACHED_COMMENTS: usize = 10_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum By {
+    Account,
+    User,
+    /// From the job's Comment, or else its WCKey
+    Project,
+    Partition,
+    Qos,
+    /// The GPU type, with each MIG profile and shards apart
+    Type,
+}
+
+impl By {
+    fn column(self) -> Option<Column> {
+        match self {
+            Self::Account => Some(Column::Account),
+            Self::User => Some(Column::User),
+            Self::Partition => Some(Column::Partition),
+            Self::Qos => Some(Column::Qos),
+            Self::Project | Self::Type => None,
+        }
+    }
+}
+
+pub struct Grouping<'a> {
+    pub(super) by: Vec<By>,
+    pub(super) per: Option<Per>,
+    billing: Option<&'a Billing>,
+    price_columns: Vec<Column>,
+    project_columns: Vec<Column>,
+}
+
+impl<'a> Grouping<'a> {
+    pub fn new(by: &[By], per: Option<Per>, billing: &'a Billing) -> Self {
+        let by: Vec<_> =
+            by.iter().enumerate().filter(|(index, each)| !by[..*index].contains(each)).map(|(_, each)| *each).collect();
+        let project_columns = if by.contains(&By::Project) { billing.project_columns() } else { Vec::new() };
+        Self { by, per, billing: Some(billing), price_columns: billing.price_columns(), project_columns }
+    }
+
+    pub(super) fn by_type() -> Self {
+        Self { by: Vec::new(), per: None, billing: None, price_columns: Vec::new(), project_columns: Vec::new() }
+    }
+
+    pub(super) fn require_columns(&self, dump: &Dump) -> Result<()> {
+        let plain = self
+            .by
+            .iter()
+            .filter_map(|by| by.column())
+            .chain(self.price_columns.iter().copied())
+            .map(|column| vec![column]);
+        let others = [self.project_columns.clone(), self.per.map_or(Vec::new(), |_| vec![Column::Start, Column::End])];
+        plain
+            .chain(others)
+            .filter(|columns| !columns.is_empty())
+            .try_for_each(|columns| dump.require(&columns, "this bill needs"))
+    }
+}
+
+pub(super) struct Charge {
+    pub period: String,
+    /// One for each of the grouping's `by`. An empty project is none.
+    pub labels: Vec<String>,
+    pub model: String,
+    pub partition: String,
+    pub qos: String,
+    pub seconds: Held,
+}
+
+#[derive(Default)]
+pub(super) struct Charges {
+    pub all: HashMap<Box<[u8]>, Charge>,
+    /// The ones met so far, in order.
+    periods: Vec<(Window, String)>,
+    projects: HashMap<Box<[u8]>, Box<[u8]>>,
+    key: Vec<u8>,
+    project: Vec<u8>,
+}
+
+impl Charges {
+    pub fn merge(&mut self, other: Self) {
+        for (key, charge) in other.all {
+            self.all.entry(key).and_modify(|own| own.seconds += charge.seconds).or_insert(charge);
+        }
+    }
+
+    pub fn add(&mut self, job: &Job, span: Option<Range<i64>>, seconds: i64, grouping: &Grouping) -> Result<()> {
+        self.find_project(job, grouping)?;
+        let Some((per, mut span)) = grouping.per.zip(span) else { return self.add_part(job, None, seconds, grouping) };
+        Window { start: span.start, end: span.end + 1 }.validate()?;
+        while !span.is_empty() {
+            let index = self.periods.partition_point(|(period, _)| period.end <= span.start);
+            if self.periods.get(index).is_none_or(|(period, _)| period.start > span.start) {
+                self.periods.insert(index, per.around(span.start));
+            }
+            let end = self.periods[index].0.end.min(span.end);
+            self.add_part(job, Some(index), end - span.start, grouping)?;
+            span.start = end;
+        }
+        Ok(())
+    }
+
+    fn add_part(&mut self, job: &Job, period: Option<usize>, seconds: i64, grouping: &Grouping) -> Result<()> {
+        let Self { all, periods, key, project, .. } = self;
+        let period = period.map_or("", |index| &periods[index].1);
+        let label = |by: &By| {
+            if *by == By::Project { &project[..] } else { by.column().map_or(&[][..], |column| job.word(column)) }
+        };
+        key.clear();
+        for part in grouping
+            .by
+            .iter()
+            .map(label)
+            .chain(grouping.price_columns.iter().map(|column| job.word(*column)))
+            .chain([period.as_bytes()])
+        {
+            key.extend_from_slice(part);
+            key.push(0);
+        }
+        let shared = key.len();
+        job.for_each_holding(|holding| {
+            key.truncate(shared);
+            holding.write_name(key);
+            let charge = match all.get_mut(&key[..]) {
+                Some(charge) => charge,
+                None => {
+                    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+                    let labels = grouping
+                        .by
+                        .iter()
+                        .map(|by| text(if *by == By::Type { &key[shared..] } else { label(by) }))
+                        .collect();
+                    let [model, partition, qos] =
+                        [&key[shared..], job.word(Column::Partition), job.word(Column::Qos)].map(text);
+                    all.entry(key[..].into()).or_insert(Charge {
+                        period: period.to_owned(),
+                        labels,
+                        model,
+                        partition,
+                        qos,
+                        seconds: Held::default(),
+                    })
+                }
+            };
+            let mut held = Held::default();
+            held.0[holding.kind as usize] = holding.count as i64;
+            charge.seconds += held.times(seconds);
+        })
+    }
+
+    fn find_project(&mut self, job: &Job, grouping: &Grouping) -> Result<()> {
+        self.project.clear();
+        let Some(billing) = grouping.billing else { return Ok(()) };
+        for column in &grouping.project_columns {
+            let [text, other] = job.readings(*column);
+            let find = |text: &[u8]| -> Box<[u8]> {
+                match column {
+                    // Slurm marks a user's default key with a star.
+                    Column::WcKey => text.strip_prefix(b"*").unwrap_or(text).trim_ascii().into(),
+                    _ => billing.project_in(&String::from_utf8_lossy(text)).unwrap_or_default().as_bytes().into(),
+                }
+            };
+            if text != other && find(text) != find(other) {
+                return Err(Error::Ambiguous(
+                    "its name or its comment holds the delimiter, so its project is unclear; bill live, or save the output with --json".into(),
+                ));
+            }
+            match self.projects.get(text).filter(|_| *column == Column::Comment) {
+                Some(project) => self.project.extend_from_slice(project),
+                None => {
+                    self.project.extend(find(text));
+                    if *column == Column::Comment && self.projects.len() < MAX_CACHED_COMMENTS {
+                        self.projects.insert(text.into(), self.project[..].into());
+                    }
+                }
+            }
+            if !self.project.is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

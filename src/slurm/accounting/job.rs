@@ -1,0 +1,170 @@
+//! One run of a job, from one record of sacct.
+
+use std::ops::Range;
+
+use super::columns::Column;
+use super::dump::Cells;
+use crate::syntax::time::{self, Clock, Reading};
+use crate::syntax::tres::{Holding, for_each_holding};
+use crate::syntax::{Syntax, amount};
+use crate::{Error, Result};
+
+/// Far above any cluster, and low enough that no sum overflows.
+const MAX_COUNT: u64 = 1 << 24;
+
+/// Whole GPUs, MIG instances, shards and MPS shares, or the seconds for which they were held.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Held(pub [i64; 4]);
+
+impl Held {
+    pub(super) fn parse(text: &[u8], syntax: Syntax) -> Result<Self> {
+        let mut held = Self::default();
+        for_each_holding(text, syntax, |holding| held.0[holding.kind as usize] += holding.count.min(MAX_COUNT) as i64)?;
+        if held.0.iter().any(|count| *count >= MAX_COUNT as i64) {
+            return Err(Error::Limit(format!("a record has {MAX_COUNT} GPUs or more")));
+        }
+        Ok(held)
+    }
+
+    /// As Slurm counts `gres/gpu`: whole GPUs and MIG instances.
+    pub fn gpus(&self) -> i64 {
+        self.0[0] + self.0[1]
+    }
+
+    pub fn is_any(&self) -> bool {
+        self.0 != [0; 4]
+    }
+
+    #[must_use]
+    pub fn times(self, seconds: i64) -> Self {
+        Self(self.0.map(|count| count * seconds))
+    }
+}
+
+impl std::ops::AddAssign for Held {
+    fn add_assign(&mut self, other: Self) {
+        self.0 = std::array::from_fn(|kind| self.0[kind].saturating_add(other.0[kind]));
+    }
+}
+
+pub struct Job<'a> {
+    cells: Cells<'a>,
+    pub held: Held,
+    /// `None` if the record has only a duration. For a running job, it ends when the record was made.
+    pub span: Option<Range<i64>>,
+    /// With time suspended, if the record shows that.
+    pub seconds: i64,
+    pub is_running: bool,
+    /// Whether its start or its end may be an hour later, because that local time came twice.
+    pub is_doubtful: bool,
+}
+
+impl<'a> Job<'a> {
+    /// Empty if there is no such column.
+    #[inline]
+    pub fn word(&self, column: Column) -> &'a [u8] {
+        self.cells.word(column)
+    }
+
+    /// A name or a comment. The two differ only if a saved row leaves open which cell some text belongs to.
+    pub fn readings(&self, column: Column) -> [&'a [u8]; 2] {
+        [self.cells.text(column), self.cells.other_text(column)]
+    }
+
+    pub fn id(&self) -> &'a [u8] {
+        self.word(if self.cells.dump.has(Column::JobId) { Column::JobId } else { Column::JobIdRaw })
+    }
+
+    pub fn tres(&self) -> &'a [u8] {
+        tres(&self.cells).0
+    }
+
+    pub fn for_each_holding(&self, visit: impl FnMut(Holding<'a>)) -> Result<()> {
+        let (text, syntax) = tres(&self.cells);
+        for_each_holding(text, syntax, visit)
+    }
+
+    /// `None` for a step, and for a job that never ran.
+    #[inline]
+    pub(super) fn read(cells: Cells<'a>, clock: &mut Clock, now: i64) -> Result<Option<Self>> {
+        let dump = cells.dump;
+        let is_step = match [Column::JobId, Column::JobIdRaw].into_iter().find(|column| dump.has(*column)) {
+            Some(id) => cells.text(id).contains(&b'.'),
+            None => cells.word(Column::User).is_empty(),
+        };
+        let (tres, syntax) = tres(&cells);
+        if is_step || tres.is_empty() {
+            return Ok(None);
+        }
+        let held = Held::parse(tres, syntax)?;
+        let mut read = |column| {
+            clock
+                .read(cells.word(column))
+                .ok_or_else(|| cells.invalid(column, "a time in TZ such as 2026-11-30T23:59:00"))
+        };
+        let (start, end) = (read(Column::Start)?, read(Column::End)?);
+        let mut job = Self { cells, held, span: None, seconds: 0, is_running: false, is_doubtful: false };
+        match (start, end) {
+            (Some(start), Some(end))
+                if start.first == start.last && end.first == end.last && start.first <= end.first =>
+            {
+                (job.span, job.seconds) = (Some(start.first..end.first), end.first - start.first);
+                Ok(Some(job))
+            }
+            _ => job.place(start, end, now),
+        }
+    }
+
+    /// For all but a plain start and end.
+    #[cold]
+    fn place(mut self, start: Option<Reading>, end: Option<Reading>, now: i64) -> Result<Option<Self>> {
+        let (dump, elapsed) = (self.cells.dump, self.elapsed()?);
+        let is_twice = [start, end].iter().flatten().any(|time| time.first != time.last);
+        self.is_running = end.is_none() && (dump.has(Column::End) || self.word(Column::State) == b"RUNNING");
+        self.is_doubtful = is_twice;
+        self.span = match (start, end, elapsed) {
+            (None, _, _) if dump.has(Column::Start) => match elapsed {
+                Some(1..) => return Err(self.cells.invalid(Column::Start, "a time, though the job ran")),
+                _ => return Ok(None),
+            },
+            (Some(start), Some(end), _) => {
+                let spans = [start.first, start.last].into_iter().flat_map(|start| [start..end.first, start..end.last]);
+                // Elapsed leaves out time suspended, so the run is at least that long.
+                let slack = |span: &Range<i64>| span.end - span.start - elapsed.unwrap_or(0);
+                let mut spans: Vec<_> = spans.filter(|span| span.start <= span.end).collect();
+                spans.sort_by_key(|span| (slack(span) < 0, slack(span).abs()));
+                self.is_doubtful = elapsed.is_none() && spans.iter().any(|span| slack(span) != slack(&spans[0]));
+                Some(spans.first().cloned().ok_or_else(|| self.cells.invalid(Column::End, "after the start"))?)
+            }
+            (Some(start), None, Some(elapsed)) if elapsed > 0 || !self.is_running => {
+                Some(start.first..start.first + elapsed)
+            }
+            (Some(start), None, _) => Some(start.first..now.max(start.first)),
+            (None, Some(end), _) => Some(end.first - elapsed.unwrap_or(0)..end.first),
+            (None, None, _) => None,
+        };
+        self.seconds = self.span.as_ref().map_or(elapsed.unwrap_or(0), |span| span.end - span.start);
+        Ok(Some(self))
+    }
+
+    fn elapsed(&self) -> Result<Option<i64>> {
+        let read = |column, parse: fn(&[u8]) -> Option<i64>| match self.word(column) {
+            b"" => Ok(None),
+            cell => parse(cell).map(Some).ok_or_else(|| self.cells.invalid(column, "a duration")),
+        };
+        let raw = read(Column::ElapsedRaw, |cell| Some(u32::try_from(amount::number(cell)?).ok()?.into()))?;
+        let elapsed = if raw.is_some() { raw } else { read(Column::Elapsed, time::duration)? };
+        if elapsed.is_none() && !(self.cells.dump.has(Column::Start) && self.cells.dump.has(Column::End)) {
+            return Err(self.cells.invalid(Column::Elapsed, "a duration"));
+        }
+        Ok(elapsed.zip(read(Column::Suspended, time::duration)?.or(Some(0))).map(|(ran, suspended)| ran + suspended))
+    }
+}
+
+#[inline]
+fn tres<'a>(cells: &Cells<'a>) -> (&'a [u8], Syntax) {
+    match cells.dump.has(Column::AllocTres) {
+        true => (cells.word(Column::AllocTres), Syntax::Tres),
+        false => (cells.word(Column::AllocGres), Syntax::Gres),
+    }
+}

@@ -1,0 +1,243 @@
+//! Asks slurmdbd, through sacct and sacctmgr.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use super::columns::{Column, format_of};
+use super::dump::{Dump, scratch_error, secret_delimiter};
+use super::listings::{Association, Event, Listings, Reservation};
+use super::records::Records;
+use crate::slurm::command::{self, Running};
+use crate::syntax::time::{self, Stamp};
+use crate::syntax::{Version, text};
+use crate::{Error, Result};
+
+const LISTING_TIMEOUT: Duration = Duration::from_secs(600);
+const SLICE_TIMEOUT: Duration = Duration::from_secs(4 * 3600);
+/// The controller's answer only sharpens a note, so it is not waited for long.
+const SQUEUE_TIMEOUT: Duration = Duration::from_secs(2);
+
+const COLUMNS: [Column; 16] = {
+    use Column::*;
+    [
+        JobIdRaw,
+        JobId,
+        Cluster,
+        AssocId,
+        Account,
+        User,
+        Partition,
+        Qos,
+        State,
+        Start,
+        End,
+        ReservationId,
+        AllocTres,
+        WcKey,
+        JobName,
+        Comment,
+    ]
+};
+
+pub struct Query<'a> {
+    pub window: Range<i64>,
+    pub now: i64,
+    pub cluster: Option<&'a str>,
+    /// The users and accounts that the result is for, if not all.
+    pub users: &'a [String],
+    pub accounts: &'a [String],
+    /// The most seconds that one call of sacct covers.
+    pub slice: i64,
+}
+
+pub struct Live {
+    pub records: Records,
+    pub listings: Listings,
+    pub version: Option<Version>,
+    /// The jobs that the controller knows, if it answered.
+    pub known_jobs: Option<HashSet<u64>>,
+    pub notes: Vec<String>,
+}
+
+/// The output of `sacctmgr show config`: slurm.conf's part, and then slurmdbd.conf's.
+struct Config(String);
+
+impl Config {
+    fn value(&self, key: &str) -> &str {
+        let mut pairs = self.0.lines().rev().filter_map(|line| line.split_once('='));
+        pairs.find(|(name, _)| name.trim() == key).map_or("", |(_, value)| value.trim())
+    }
+
+    fn hides(&self, what: &str) -> bool {
+        text::contains_ignoring_case(self.value("PrivateData"), what)
+    }
+
+    /// How far back the job records go, at the least.
+    fn job_lifetime(&self) -> Option<i64> {
+        let (count, unit) = self.value("PurgeJobAfter").split_once(' ')?;
+        let units = [("hour", 3600), ("day", 86_400), ("month", 28 * 86_400)];
+        count.parse::<i64>().ok()?.checked_mul(units.iter().find(|(name, _)| unit.starts_with(name))?.1)
+    }
+}
+
+fn program(name: &str) -> Result<Command> {
+    let missing = || {
+        Error::NotFound(format!("{name} is not in PATH; run this on the cluster, or give saved output with --input"))
+    };
+    let mut command = Command::new(command::find(name).ok_or_else(missing)?);
+    // With no TZ, the C library looks for the zone's file again at every time that it prints.
+    command.env("SLURM_TIME_FORMAT", "%s").env("TZ", "UTC0");
+    Ok(command)
+}
+
+fn failed(what: &str) -> impl Fn(std::io::Error) -> Error {
+    move |error| {
+        Error::Failed(format!(
+            "{what} failed: {error}; nothing was counted. Check that slurmdbd is up, and run it by hand"
+        ))
+    }
+}
+
+/// Starts at once. The closure waits for the answer.
+fn sacctmgr(arguments: &[&str]) -> Result<impl FnOnce() -> Result<String> + use<>> {
+    let what = format!("sacctmgr show {}", arguments[0]);
+    let running = Running::start(program("sacctmgr")?.args(["-P", "show"]).args(arguments), LISTING_TIMEOUT)
+        .map_err(failed(&what))?;
+    Ok(move || running.output().map_err(failed(&what)))
+}
+
+impl Query<'_> {
+    /// `progress` gets the slice that is being fetched, and how many there are.
+    pub fn run(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Live> {
+        let (config, tres) = (sacctmgr(&["config"])?, sacctmgr(&["tres", "format=Type,Name"])?);
+        let config = Config(config()?);
+        if !tres()?.lines().any(|line| line == "gres|gpu") {
+            return Err(Error::NotFound(
+                "slurmdbd does not account GPUs, so its records have none; add gres/gpu to AccountingStorageTRES in slurm.conf".into(),
+            ));
+        }
+        let mut notes = Vec::new();
+        let is_limited = self.is_limited(&config)?;
+        if config.job_lifetime().is_some_and(|lifetime| self.window.start < self.now - lifetime) {
+            let after = config.value("PurgeJobAfter");
+            notes.push(format!(
+                "slurmdbd purges jobs after {after}, so those from {} on may be missing",
+                Stamp(self.window.start)
+            ));
+        }
+        let widest = time::duration(config.value("MaxQueryTimeRange").as_bytes()).filter(|seconds| *seconds > 0);
+        let (records, listings, known_jobs) = std::thread::scope(|scope| {
+            let (listings, known_jobs) = (scope.spawn(|| self.listings()), scope.spawn(|| self.known_jobs()));
+            (self.records(widest.unwrap_or(self.slice).min(self.slice), progress), listings.join(), known_jobs.join())
+        });
+        let (records, mut listings) = (records?, listings.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+        if is_limited {
+            // A reservation's idle time can be worked out only from all its jobs.
+            listings
+                .reservations
+                .take_if(|_| ["reservation", "jobs", "user", "account"].iter().any(|what| config.hides(what)));
+            listings.events.take_if(|_| config.hides("event") || config.hides("jobs"));
+            if listings.events.is_none() || listings.reservations.is_none() {
+                notes.push(format!(
+                    "slurmdbd has PrivateData={}, which hides part of its data from you",
+                    config.value("PrivateData")
+                ));
+            }
+        }
+        let version = config.value("SLURMDBD_VERSION").parse().ok();
+        Ok(Live { records, listings, version, known_jobs: known_jobs.ok().flatten(), notes })
+    }
+
+    /// Whether PrivateData applies to this user. Fails if it hides jobs that are asked for.
+    fn is_limited(&self, config: &Config) -> Result<bool> {
+        let uid = nix::unistd::getuid();
+        let is_slurm = config.value("SlurmUser").ends_with(&format!("({uid})"));
+        if matches!(config.value("PrivateData"), "" | "none") || uid.is_root() || is_slurm {
+            return Ok(false);
+        }
+        let name = nix::unistd::User::from_uid(uid).ok().flatten().map_or(uid.to_string(), |user| user.name);
+        let shown = sacctmgr(&["user", &format!("name={name}"), "withcoord", "format=AdminLevel,Coordinators"])?()?;
+        let (level, coordinated) = shown.lines().nth(1).and_then(|line| line.split_once('|')).unwrap_or_default();
+        let is_own = (!self.users.is_empty() && self.users.iter().all(|user| *user == name))
+            || (!self.accounts.is_empty()
+                && self.accounts.iter().all(|account| coordinated.split(',').any(|own| own == account)));
+        match level {
+            "Operator" | "Administrator" => Ok(false),
+            _ if is_own || !config.hides("jobs") => Ok(true),
+            _ => Err(Error::Failed(format!(
+                "slurmdbd has PrivateData=jobs, so sacct would hide other users' jobs from you; run this as root or as \
+                 an operator, or ask for your own with --user {name}, or for an --account that you coordinate"
+            ))),
+        }
+    }
+
+    fn records(&self, slice: i64, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Records> {
+        let (delimiter, Range { start, end }) = (secret_delimiter(), self.window.clone());
+        let starts: Vec<_> = (start..end).step_by(slice as usize).collect();
+        let mut titles: Vec<_> = COLUMNS.iter().map(|column| column.title()).collect();
+        titles.push("");
+        let file = tempfile::tempfile().map_err(scratch_error)?;
+        let (mut dump, mut slices) = (Dump::new("sacct".into(), file, &titles, delimiter.as_bytes()), Vec::new());
+        (dump.has_own_lines, dump.layout.is_exact) = (false, true);
+        for (index, from) in starts.iter().enumerate() {
+            progress(index, starts.len());
+            let to = end.min(from + slice);
+            let mut sacct = program("sacct")?;
+            sacct.args([
+                "--allusers",
+                "--allocations",
+                "--duplicates",
+                "--noheader",
+                "--parsable",
+                "--format",
+                &format_of(&COLUMNS),
+            ]);
+            sacct.args([
+                format!("--delimiter={delimiter}"),
+                format!("--starttime=uts{from}"),
+                format!("--endtime=uts{to}"),
+            ]);
+            sacct.arg(self.cluster.map_or("--local".to_owned(), |cluster| format!("--clusters={cluster}")));
+            Running::save(&mut sacct, &dump.file, SLICE_TIMEOUT).map_err(failed("sacct"))?;
+            let length = dump.file.metadata().map_err(scratch_error)?.len();
+            slices.push((length, if index == 0 { i64::MIN } else { *from }..if to == end { i64::MAX } else { to }));
+        }
+        Ok(Records::new(dump, slices, self.now))
+    }
+
+    fn listings(&self) -> Result<Listings> {
+        let (start, end) = (format!("Start=uts{}", self.window.start), format!("End=uts{}", self.window.end));
+        let cluster = self.cluster.map(|cluster| format!("Clusters={cluster}"));
+        let list = |arguments: &[&str], format: &str| {
+            let format = format!("format={format}");
+            let text = sacctmgr(&[arguments, &[&format], cluster.as_deref().as_slice()].concat())?()?;
+            Dump::read(Path::new(&format!("sacctmgr show {}", arguments[0])), text.as_bytes())
+        };
+        Ok(Listings {
+            associations: Some(Association::list(&list(&["assoc", "WithDeleted"], Association::FORMAT)?)?),
+            events: Some(Event::list(&list(&["event", &start, &end], Event::FORMAT)?)?),
+            reservations: Some(Reservation::list(&list(&["reservation", &start, &end], Reservation::FORMAT)?)?),
+        })
+    }
+
+    fn known_jobs(&self) -> Option<HashSet<u64>> {
+        let mut squeue = program("squeue").ok()?;
+        // Its variables could narrow the list.
+        std::env::vars_os()
+            .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"SQUEUE_"))
+            .for_each(|(name, _)| _ = squeue.env_remove(name));
+        squeue.args(["--noheader", "--all", "--states=R,S,CG,CF,ST,RS,SI,SO,CD,F,CA,TO,OOM,PR,NF", "--format=%A"]);
+        squeue.args(self.cluster.map(|cluster| format!("--clusters={cluster}")));
+        let listed = Running::start(&mut squeue, SQUEUE_TIMEOUT).and_then(Running::output).ok()?;
+        Some(listed.lines().filter_map(|id| id.trim().parse().ok()).collect())
+    }
+}
+
+/// A user's name as sreport shows it.
+pub fn proper_name(login: &str) -> Option<String> {
+    let user = nix::unistd::User::from_name(login).ok()??;
+    Some(user.gecos.to_string_lossy().split(',').next()?.to_owned())
+}

@@ -1,0 +1,149 @@
+//! Slurm's times and durations. A time is seconds since 1970; one with no zone is in `TZ`.
+
+use std::fmt;
+
+use chrono::{DateTime, Datelike, Local, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, TimeZone, Timelike};
+
+use super::amount;
+
+/// The end of the year 9999.
+const LATEST: i64 = 253_402_300_799;
+const SPELLINGS: [&str; 4] = ["%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S", "%Y/%m/%d %H:%M:%S", "%d.%m.%Y %H:%M:%S"];
+
+/// A local time comes twice in the hour before the clocks go back. Any other has the same `first` and `last`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reading {
+    pub first: i64,
+    pub last: i64,
+}
+
+impl From<i64> for Reading {
+    fn from(time: i64) -> Self {
+        Self { first: time, last: time }
+    }
+}
+
+/// Reads times, and remembers the midnight of each day on which the clocks do not change.
+pub struct Clock {
+    midnights: Box<[([u8; 11], i64); 1024]>,
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        Self { midnights: Box::new([([0; 11], 0); 1024]) }
+    }
+}
+
+impl Clock {
+    /// The inner `None` is a time that Slurm does not have. The outer one is text that is no time.
+    #[inline]
+    pub fn read(&mut self, text: &[u8]) -> Option<Option<Reading>> {
+        if let Some((date, &[h1, h2, b':', m1, m2, b':', s1, s2])) = text.split_first_chunk::<11>()
+            && let Some(((hour, minute), second)) = pair(h1, h2, 24).zip(pair(m1, m2, 60)).zip(pair(s1, s2, 60))
+            && let Some(midnight) = self.midnight(date)
+        {
+            return Some(Some((midnight + hour * 3600 + minute * 60 + second).into()));
+        }
+        read(text)
+    }
+
+    #[inline]
+    fn midnight(&mut self, date: &[u8; 11]) -> Option<i64> {
+        let digit = |index: usize| usize::from(date[index] & 15);
+        let slot =
+            &mut self.midnights[(digit(3) * 384 + (digit(5) * 10 + digit(6)) * 32 + digit(8) * 10 + digit(9)) % 1024];
+        if slot.0 != *date || date[4] == 0 {
+            *slot = (*date, plain_midnight(date)?);
+        }
+        Some(slot.1)
+    }
+}
+
+#[cold]
+fn plain_midnight(date: &[u8; 11]) -> Option<i64> {
+    let at = |time: &[u8]| read(&[date, time].concat())?.filter(|time| time.first == time.last).map(|time| time.first);
+    at(b"00:00:00").filter(|midnight| at(b"23:59:59") == Some(midnight + 86_399))
+}
+
+#[inline]
+fn pair(tens: u8, ones: u8, limit: i64) -> Option<i64> {
+    let (tens, ones) = (i64::from(tens.wrapping_sub(b'0')), i64::from(ones.wrapping_sub(b'0')));
+    Some(tens * 10 + ones).filter(|value| ones < 10 && *value < limit)
+}
+
+/// As [`Clock::read`], for a few times.
+pub fn read(text: &[u8]) -> Option<Option<Reading>> {
+    if let Some(epoch) = amount::number(text) {
+        return (epoch <= LATEST as u64).then(|| (epoch > 0).then(|| (epoch as i64).into()));
+    }
+    if text.is_empty() || [&b"Unknown"[..], b"None"].iter().any(|word| text.eq_ignore_ascii_case(word)) {
+        return Some(None);
+    }
+    let text = std::str::from_utf8(text).ok()?;
+    let local = SPELLINGS.iter().find_map(|spelling| NaiveDateTime::parse_from_str(text, spelling).ok());
+    let reading = match local {
+        Some(local) => place(local)?,
+        None => text.parse::<DateTime<chrono::FixedOffset>>().ok()?.timestamp().into(),
+    };
+    (1..=LATEST).contains(&reading.first).then_some(Some(reading))
+}
+
+/// `None` for a time that the clocks skip.
+pub fn place(local: NaiveDateTime) -> Option<Reading> {
+    // chrono also offers an offset for the very second at which it ends.
+    let is_real = |time: &i64| self::local(*time) == local;
+    let (one, other) = match Local.from_local_datetime(&local) {
+        MappedLocalTime::Single(time) => (time, time),
+        MappedLocalTime::Ambiguous(one, other) => (one, other),
+        MappedLocalTime::None => return None,
+    };
+    let times = [one.timestamp(), other.timestamp()].into_iter().filter(is_real);
+    Some(Reading { first: times.clone().min()?, last: times.max()? })
+}
+
+pub fn local(time: i64) -> NaiveDateTime {
+    Local.timestamp_opt(time, 0).single().map(|time| time.naive_local()).unwrap_or_default()
+}
+
+/// A day's first second, which is not 00:00 where the clocks skip that.
+pub fn start_of(day: NaiveDate) -> i64 {
+    let at = |hour| place(day.and_time(NaiveTime::from_hms_opt(hour, 0, 0)?));
+    (0..24).find_map(at).map_or(day.and_time(NaiveTime::MIN).and_utc().timestamp(), |time| time.first)
+}
+
+pub fn now() -> i64 {
+    Local::now().timestamp()
+}
+
+/// `[DAYS-]HOURS:MINUTES:SECONDS`, or `MINUTES:SECONDS`.
+pub fn duration(text: &[u8]) -> Option<i64> {
+    let mut fields = text.rsplit(|byte| matches!(byte, b':' | b'-')).map(amount::number);
+    let seconds = fields.next()??.checked_add(fields.next()??.checked_mul(60)?)?;
+    let mut units = [3600, 86_400].into_iter();
+    let total = fields.try_fold(seconds, |sum, field| sum.checked_add(field?.checked_mul(units.next()?)?))?;
+    (total <= LATEST as u64).then_some(total as i64)
+}
+
+/// Shows seconds as sacct's Elapsed does.
+pub struct Elapsed(pub i64);
+
+impl fmt::Display for Elapsed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self(seconds) = *self;
+        if seconds >= 86_400 {
+            write!(f, "{}-", seconds / 86_400)?;
+        }
+        write!(f, "{:02}:{:02}:{:02}", seconds / 3600 % 24, seconds / 60 % 60, seconds % 60)
+    }
+}
+
+/// Shows a time as sacct does.
+pub struct Stamp(pub i64);
+
+impl fmt::Display for Stamp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let time = local(self.0);
+        let of_day = Elapsed(time.num_seconds_from_midnight().into());
+        write!(f, "{}-{:02}-{:02}T{of_day}", time.year(), time.month(), time.day())
+    }
+}
