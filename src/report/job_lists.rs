@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::{Kind, Report, Study, around_used, file_columns, used};
 use crate::Result;
-use crate::slurm::accounting::Column::{self, Account, Comment, JobName, Partition, State, User};
+use crate::slurm::accounting::Column::{Account, Comment, JobName, Partition, State, User};
 use crate::slurm::accounting::Job;
 use crate::table::{self, Cell, Table};
 
@@ -30,12 +30,8 @@ pub(super) const GPU_COUNTS: Kind = Kind {
 
 const WHO: [(&str, &str); 4] = [("job_id", "Job"), ("name", "Name?"), ("login", "Login?"), ("account", "Account?")];
 
-fn text<'a>(job: &Job<'a>, column: Column) -> Cell<'a> {
-    job.readings(column)[0].into()
-}
-
 fn who<'a>(job: &Job<'a>) -> [Cell<'a>; 4] {
-    [job.id().into(), text(job, JobName), job.word(User).into(), job.word(Account).into()]
+    [job.id().into(), job.text(JobName).into(), job.word(User).into(), job.word(Account).into()]
 }
 
 /// Such as `a100:2,shard:4`.
@@ -63,7 +59,7 @@ fn jobs(study: &Study) -> Report<'_> {
         study.for_each_run(|job, seconds| {
             let before = [job.word(Partition).into(), job.word(State).into(), Cell::Elapsed(seconds), types(job)?];
             let mut row = used(who(job).into_iter().chain(before), job.held.times(seconds));
-            row.extend([job.tres().into(), text(job, Comment)]);
+            row.extend([job.tres().into(), job.text(Comment).into()]);
             visit(&row)
         })
     });
@@ -85,7 +81,7 @@ fn jobs_file(study: &Study) -> Table<'_> {
                 state,
                 Cell::Elapsed(seconds),
                 job.tres().into(),
-                text(job, Comment),
+                job.text(Comment).into(),
             ])
         })
     })

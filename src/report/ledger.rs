@@ -1,8 +1,10 @@
 //! What one pass over the jobs gathers. Its size depends on the people and the hours, and not on the jobs.
 
 use std::collections::{BTreeSet, HashSet};
+use std::hash::{BuildHasher, Hasher};
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
 use super::charges::{Charges, Grouping};
 use super::hourly::{Grid, Hourly, measures};
@@ -28,6 +30,7 @@ pub(super) struct Terms<'a> {
     pub grouping: Option<&'a Grouping<'a>>,
     /// The columns that tell owners apart.
     pub owner_columns: Vec<Column>,
+    pub hasher: RandomState,
     pub wants_overview: bool,
     pub known_jobs: Option<&'a HashSet<u64>>,
     pub now: i64,
@@ -36,6 +39,8 @@ pub(super) struct Terms<'a> {
 /// One user's jobs in one account, told apart as finely as the report needs.
 #[derive(Default)]
 pub(super) struct Owner {
+    hash: u64,
+    key: Vec<Box<[u8]>>,
     pub cluster: String,
     pub account: String,
     pub user: String,
@@ -89,7 +94,8 @@ impl Sample {
 
 #[derive(Default)]
 pub(super) struct Ledger {
-    pub owners: HashMap<Box<[u8]>, Owner>,
+    /// After a merge, an owner may be here several times.
+    pub owners: HashTable<Owner>,
     pub load: Load,
     pub charges: Charges,
     /// The wanted jobs' GPUs.
@@ -102,11 +108,10 @@ pub(super) struct Ledger {
     pub has_reserved_jobs: bool,
     /// Jobs with no end that the controller does not know, or all of them if it was not asked.
     pub unended: Sample,
-    key: Vec<u8>,
 }
 
 impl Ledger {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, job: &Job, terms: &Terms) -> Result<()> {
         self.runs += 1;
         self.has_gpus |= job.held.is_any();
@@ -117,14 +122,15 @@ impl Ledger {
             },
             None => None,
         };
-        self.key.clear();
-        for column in &terms.owner_columns {
-            self.key.extend_from_slice(job.word(*column));
-            self.key.push(0);
-        }
-        let owner = match self.owners.get_mut(&self.key[..]) {
+        let mut hasher = terms.hasher.build_hasher();
+        terms.owner_columns.iter().for_each(|column| hasher.write(job.text(*column)));
+        let hash = hasher.finish();
+        let is_it = |owner: &Owner| {
+            terms.owner_columns.iter().zip(&owner.key).all(|(column, own)| is_same(job.text(*column), own))
+        };
+        let owner = match self.owners.find_mut(hash, is_it) {
             Some(owner) => owner,
-            None => self.owners.entry(self.key[..].into()).or_insert(Owner::new(job, terms)),
+            None => self.owners.insert_unique(hash, Owner::new(job, hash, terms), |owner| owner.hash).into_mut(),
         };
         if let Some(span) = &span {
             self.extent = Some(
@@ -175,9 +181,7 @@ impl Ledger {
 
     #[must_use]
     pub fn merged(mut self, other: Self) -> Self {
-        for (key, owner) in other.owners {
-            self.owners.entry(key).and_modify(|own| own.sums += owner.sums).or_insert(owner);
-        }
+        other.owners.into_iter().for_each(|owner| _ = self.owners.insert_unique(owner.hash, owner, |owner| owner.hash));
         self.load.merge(other.load);
         self.charges.merge(other.charges);
         self.used.merge(other.used);
@@ -193,11 +197,13 @@ impl Ledger {
 
 impl Owner {
     #[cold]
-    fn new(job: &Job, terms: &Terms) -> Self {
+    fn new(job: &Job, hash: u64, terms: &Terms) -> Self {
         let text = |column| String::from_utf8_lossy(job.word(column)).into_owned();
         let [cluster, account, user, partition] =
             [Column::Cluster, Column::Account, Column::User, Column::Partition].map(text);
         Self {
+            hash,
+            key: terms.owner_columns.iter().map(|column| job.text(*column).into()).collect(),
             is_of_cluster: terms.filter.has_cluster(cluster.as_bytes()),
             is_wanted: terms.filter.wants(job),
             association: amount::number(job.word(Column::AssocId)),
@@ -207,5 +213,15 @@ impl Owner {
             partition,
             sums: Sums::default(),
         }
+    }
+}
+
+/// Most names are 4 to 8 bytes, for which a call of memcmp costs more than the comparison.
+#[inline(always)]
+fn is_same(one: &[u8], other: &[u8]) -> bool {
+    match one.len() {
+        length if length != other.len() => false,
+        4..=8 => (one.first_chunk::<4>(), one.last_chunk::<4>()) == (other.first_chunk(), other.last_chunk()),
+        _ => one == other,
     }
 }

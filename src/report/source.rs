@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Filter, Window};
+use super::{Filter, Needs, Window};
 use crate::Result;
 use crate::slurm::accounting::{Association, Dump, Event, Listings, Query, Records, Reservation};
 use crate::syntax::Version;
@@ -52,13 +52,23 @@ impl Source {
         filter: Filter,
         now: i64,
         slice: i64,
+        needs: &Needs,
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<Self> {
         let mut notes = Vec::new();
         let window = up_to_now(window, now, &mut notes)?;
         let window = Window { end: window.end.min(now), ..window }.validate()?;
         let (cluster, users, accounts) = (filter.cluster.as_deref(), &filter.users, &filter.accounts);
-        let live = Query { window: window.start..window.end, now, cluster, users, accounts, slice }.run(progress)?;
+        let live = Query {
+            window: window.start..window.end,
+            now,
+            cluster,
+            users,
+            accounts,
+            slice,
+            is_for_bill: needs.bill.is_some(),
+        }
+        .run(progress)?;
         notes.extend(live.notes);
         let version = live.version.unwrap_or(Version::NEWEST);
         Ok(Self {

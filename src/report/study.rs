@@ -64,6 +64,7 @@ impl Study {
                 .chain(finer)
                 .filter(|column| dump.has(*column))
                 .collect(),
+            hasher: Default::default(),
             wants_overview: needs.overview,
             known_jobs: source.known_jobs.as_ref(),
             now: source.now,
@@ -89,7 +90,7 @@ impl Study {
     }
 
     pub(super) fn owners(&self) -> impl Iterator<Item = &Owner> {
-        self.ledger.owners.values().filter(|owner| owner.is_wanted)
+        self.ledger.owners.iter().filter(|owner| owner.is_wanted)
     }
 
     /// Of the jobs that held a GPU or a share.
@@ -127,7 +128,7 @@ impl Study {
     }
 
     fn name_cluster(&mut self) -> Result<()> {
-        let (listings, owners) = (&self.source.listings, || self.ledger.owners.values());
+        let (listings, owners) = (&self.source.listings, || self.ledger.owners.iter());
         let names: BTreeSet<_> = owners().filter(|owner| owner.is_of_cluster).map(|owner| &*owner.cluster).collect();
         if names.is_empty() && owners().next().is_some() {
             return Err(Error::NotFound("no job in the window is of that cluster".into()));

@@ -1,11 +1,14 @@
 //! Slurm's times and durations. A time is seconds since 1970; one with no zone is in `TZ`.
 
+use std::cell::Cell;
 use std::fmt;
 
 use chrono::{DateTime, Datelike, Local, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, TimeZone, Timelike};
+use foldhash::HashMap;
 
 use super::amount;
 
+const DAY: i64 = 86_400;
 /// The end of the year 9999.
 const LATEST: i64 = 253_402_300_799;
 const SPELLINGS: [&str; 4] = ["%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S", "%Y/%m/%d %H:%M:%S", "%d.%m.%Y %H:%M:%S"];
@@ -17,52 +20,62 @@ pub struct Reading {
     pub last: i64,
 }
 
+impl Reading {
+    fn later(self, seconds: i64) -> Self {
+        Self { first: self.first + seconds, last: self.last + seconds }
+    }
+}
+
 impl From<i64> for Reading {
     fn from(time: i64) -> Self {
         Self { first: time, last: time }
     }
 }
 
-/// Reads times, and remembers the midnight of each day on which the clocks do not change.
+/// Reads times. Asking the zone's rules is slow, so it does that once for each day, or on a day when the clocks change
+/// once for each quarter of an hour.
 pub struct Clock {
-    midnights: Box<[([u8; 11], i64); 1024]>,
+    midnights: Box<[([u8; 11], Option<i64>); 1024]>,
+    quarters: HashMap<([u8; 11], i64), Option<Reading>>,
 }
 
 impl Default for Clock {
     fn default() -> Self {
-        Self { midnights: Box::new([([0; 11], 0); 1024]) }
+        Self { midnights: Box::new([([0; 11], None); 1024]), quarters: HashMap::default() }
     }
 }
 
 impl Clock {
     /// The inner `None` is a time that Slurm does not have. The outer one is text that is no time.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, text: &[u8]) -> Option<Option<Reading>> {
-        if let Some((date, &[h1, h2, b':', m1, m2, b':', s1, s2])) = text.split_first_chunk::<11>()
-            && let Some(((hour, minute), second)) = pair(h1, h2, 24).zip(pair(m1, m2, 60)).zip(pair(s1, s2, 60))
-            && let Some(midnight) = self.midnight(date)
-        {
-            return Some(Some((midnight + hour * 3600 + minute * 60 + second).into()));
-        }
-        read(text)
-    }
-
-    #[inline]
-    fn midnight(&mut self, date: &[u8; 11]) -> Option<i64> {
+        let Some((date, &[h1, h2, b':', m1, m2, b':', s1, s2])) = text.split_first_chunk::<11>() else {
+            return read(text);
+        };
+        let of_day = pair(h1, h2, 24)? * 3600 + pair(m1, m2, 60)? * 60 + pair(s1, s2, 60)?;
         let digit = |index: usize| usize::from(date[index] & 15);
-        let slot =
-            &mut self.midnights[(digit(3) * 384 + (digit(5) * 10 + digit(6)) * 32 + digit(8) * 10 + digit(9)) % 1024];
-        if slot.0 != *date || date[4] == 0 {
-            *slot = (*date, plain_midnight(date)?);
+        let slot = (digit(3) * 384 + (digit(5) * 10 + digit(6)) * 32 + digit(8) * 10 + digit(9)) % 1024;
+        match self.midnights[slot] {
+            (known, Some(midnight)) if known == *date => Some(Some((midnight + of_day).into())),
+            _ => self.read_on_new_day(date, slot, of_day).map(Some).or_else(|| read(text)),
         }
-        Some(slot.1)
     }
-}
 
-#[cold]
-fn plain_midnight(date: &[u8; 11]) -> Option<i64> {
-    let at = |time: &[u8]| read(&[date, time].concat())?.filter(|time| time.first == time.last).map(|time| time.first);
-    at(b"00:00:00").filter(|midnight| at(b"23:59:59") == Some(midnight + 86_399))
+    #[cold]
+    fn read_on_new_day(&mut self, date: &[u8; 11], slot: usize, of_day: i64) -> Option<Reading> {
+        let at = |second| read(&[&date[..], Elapsed(second).to_string().as_bytes()].concat()).flatten();
+        let if_even = |start, length| at(start).filter(|time| at(start + length - 1) == Some(time.later(length - 1)));
+        if self.midnights[slot].0 != *date {
+            self.midnights[slot] =
+                (*date, if_even(0, DAY).filter(|time| time.first == time.last).map(|time| time.first));
+        }
+        if let Some(midnight) = self.midnights[slot].1 {
+            return Some((midnight + of_day).into());
+        }
+        let into_quarter = of_day % 900;
+        let quarter = self.quarters.entry((*date, of_day / 900)).or_insert_with(|| if_even(of_day - into_quarter, 900));
+        quarter.map(|time| time.later(into_quarter))
+    }
 }
 
 #[inline]
@@ -102,7 +115,26 @@ pub fn place(local: NaiveDateTime) -> Option<Reading> {
 }
 
 pub fn local(time: i64) -> NaiveDateTime {
-    Local.timestamp_opt(time, 0).single().map(|time| time.naive_local()).unwrap_or_default()
+    thread_local! {
+        /// Days since 1970, each with its offset from UTC if that holds all day.
+        static OFFSETS: [Cell<(i64, Option<i64>)>; 64] = const { [const { Cell::new((i64::MIN, None)) }; 64] };
+    }
+    let offset =
+        |time| Local.timestamp_opt(time, 0).single().map_or(0, |time| i64::from(time.offset().local_minus_utc()));
+    let day = time.div_euclid(DAY);
+    let of_day = OFFSETS.with(|offsets| {
+        let slot = &offsets[day.rem_euclid(64) as usize];
+        if slot.get().0 != day {
+            slot.set((
+                day,
+                Some(offset(day * DAY)).filter(|first| *first == offset(day.saturating_add(1).saturating_mul(DAY))),
+            ));
+        }
+        slot.get().1
+    });
+    DateTime::from_timestamp(time.saturating_add(of_day.unwrap_or_else(|| offset(time))), 0)
+        .unwrap_or_default()
+        .naive_utc()
 }
 
 /// A day's first second, which is not 00:00 where the clocks skip that.

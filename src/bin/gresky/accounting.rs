@@ -131,7 +131,7 @@ impl Accounting {
         if !progress.is_hidden() {
             progress.enable_steady_tick(Duration::from_millis(200));
         }
-        let study = self.source(&progress).and_then(|source| {
+        let study = self.source(&needs, &progress).and_then(|source| {
             progress.set_message("adding up the jobs");
             Study::new(source, &Needs { overview: self.format() == Format::Html, ..needs })
         });
@@ -139,7 +139,7 @@ impl Accounting {
         study.inspect(|study| study.notes.iter().for_each(output::note))
     }
 
-    fn source(&self, progress: &ProgressBar) -> Result<Source> {
+    fn source(&self, needs: &Needs, progress: &ProgressBar) -> Result<Source> {
         let (Self { when, who, input, .. }, now) = (self, time::now());
         let span =
             Window { start: when.start.unwrap_or(Window::OPEN.start), end: when.end.unwrap_or(Window::OPEN.end) };
@@ -161,7 +161,7 @@ impl Accounting {
             let asking = |slice: usize, slices: usize| {
                 progress.set_message(format!("asking sacct, part {} of {slices}", slice + 1))
             };
-            return Source::live(window, filter, now, i64::from(input.slice_days) * 86_400, &asking);
+            return Source::live(window, filter, now, i64::from(input.slice_days) * 86_400, needs, &asking);
         };
         progress.set_message("reading the input");
         let open = |path: &Option<PathBuf>| path.as_deref().map(Dump::open).transpose();

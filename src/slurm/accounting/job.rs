@@ -17,13 +17,19 @@ const MAX_COUNT: u64 = 1 << 24;
 pub struct Held(pub [i64; 4]);
 
 impl Held {
-    pub(super) fn parse(text: &[u8], syntax: Syntax) -> Result<Self> {
+    pub(super) fn parse(text: &[u8]) -> Result<Self> {
         let mut held = Self::default();
-        for_each_holding(text, syntax, |holding| held.0[holding.kind as usize] += holding.count.min(MAX_COUNT) as i64)?;
-        if held.0.iter().any(|count| *count >= MAX_COUNT as i64) {
-            return Err(Error::Limit(format!("a record has {MAX_COUNT} GPUs or more")));
-        }
-        Ok(held)
+        held.add_list(text, Syntax::Tres).map(|()| held)
+    }
+
+    #[inline(always)]
+    fn add_list(&mut self, text: &[u8], syntax: Syntax) -> Result<()> {
+        let mut total = 0;
+        for_each_holding(text, syntax, |holding| {
+            self.0[holding.kind as usize] += holding.count.min(MAX_COUNT) as i64;
+            total += holding.count.min(MAX_COUNT);
+        })?;
+        if total < MAX_COUNT { Ok(()) } else { Err(Error::Limit(format!("a record has {MAX_COUNT} GPUs or more"))) }
     }
 
     /// As Slurm counts `gres/gpu`: whole GPUs and MIG instances.
@@ -48,7 +54,7 @@ impl std::ops::AddAssign for Held {
 }
 
 pub struct Job<'a> {
-    cells: Cells<'a>,
+    pub(super) cells: Cells<'a>,
     pub held: Held,
     /// `None` if the record has only a duration. For a running job, it ends when the record was made.
     pub span: Option<Range<i64>>,
@@ -64,6 +70,12 @@ impl<'a> Job<'a> {
     #[inline]
     pub fn word(&self, column: Column) -> &'a [u8] {
         self.cells.word(column)
+    }
+
+    /// With any blanks around it.
+    #[inline]
+    pub fn text(&self, column: Column) -> &'a [u8] {
+        self.cells.text(column)
     }
 
     /// A name or a comment. The two differ only if a saved row leaves open which cell some text belongs to.
@@ -84,40 +96,41 @@ impl<'a> Job<'a> {
         for_each_holding(text, syntax, visit)
     }
 
-    /// `None` for a step, and for a job that never ran.
-    #[inline]
-    pub(super) fn read(cells: Cells<'a>, clock: &mut Clock, now: i64) -> Result<Option<Self>> {
-        let dump = cells.dump;
-        let is_step = match [Column::JobId, Column::JobIdRaw].into_iter().find(|column| dump.has(*column)) {
-            Some(id) => cells.text(id).contains(&b'.'),
+    #[inline(always)]
+    pub(super) fn unread(cells: Cells<'a>) -> Self {
+        Self { cells, held: Held::default(), span: None, seconds: 0, is_running: false, is_doubtful: false }
+    }
+
+    /// False for a step, and for a job that never ran. It works in place: moving a job costs a quarter of reading it.
+    #[inline(always)]
+    pub(super) fn read(&mut self, clock: &mut Clock, now: i64) -> Result<bool> {
+        let cells = &self.cells;
+        let is_step = match [Column::JobId, Column::JobIdRaw].into_iter().find(|column| cells.dump.has(*column)) {
+            Some(id) => cells.text(id).iter().fold(false, |has_dot, byte| has_dot | (*byte == b'.')),
             None => cells.word(Column::User).is_empty(),
         };
-        let (tres, syntax) = tres(&cells);
+        let (tres, syntax) = tres(cells);
         if is_step || tres.is_empty() {
-            return Ok(None);
+            return Ok(false);
         }
-        let held = Held::parse(tres, syntax)?;
-        let mut read = |column| {
-            clock
-                .read(cells.word(column))
-                .ok_or_else(|| cells.invalid(column, "a time in TZ such as 2026-11-30T23:59:00"))
-        };
-        let (start, end) = (read(Column::Start)?, read(Column::End)?);
-        let mut job = Self { cells, held, span: None, seconds: 0, is_running: false, is_doubtful: false };
+        self.held.add_list(tres, syntax)?;
+        let no_time = |column| cells.invalid(column, "a time in TZ such as 2026-11-30T23:59:00");
+        let Some(start) = clock.read(cells.word(Column::Start)) else { return Err(no_time(Column::Start)) };
+        let Some(end) = clock.read(cells.word(Column::End)) else { return Err(no_time(Column::End)) };
         match (start, end) {
             (Some(start), Some(end))
                 if start.first == start.last && end.first == end.last && start.first <= end.first =>
             {
-                (job.span, job.seconds) = (Some(start.first..end.first), end.first - start.first);
-                Ok(Some(job))
+                (self.span, self.seconds) = (Some(start.first..end.first), end.first - start.first);
+                Ok(true)
             }
-            _ => job.place(start, end, now),
+            _ => self.place(start, end, now),
         }
     }
 
     /// For all but a plain start and end.
     #[cold]
-    fn place(mut self, start: Option<Reading>, end: Option<Reading>, now: i64) -> Result<Option<Self>> {
+    fn place(&mut self, start: Option<Reading>, end: Option<Reading>, now: i64) -> Result<bool> {
         let (dump, elapsed) = (self.cells.dump, self.elapsed()?);
         let is_twice = [start, end].iter().flatten().any(|time| time.first != time.last);
         self.is_running = end.is_none() && (dump.has(Column::End) || self.word(Column::State) == b"RUNNING");
@@ -125,7 +138,7 @@ impl<'a> Job<'a> {
         self.span = match (start, end, elapsed) {
             (None, _, _) if dump.has(Column::Start) => match elapsed {
                 Some(1..) => return Err(self.cells.invalid(Column::Start, "a time, though the job ran")),
-                _ => return Ok(None),
+                _ => return Ok(false),
             },
             (Some(start), Some(end), _) => {
                 let spans = [start.first, start.last].into_iter().flat_map(|start| [start..end.first, start..end.last]);
@@ -144,7 +157,7 @@ impl<'a> Job<'a> {
             (None, None, _) => None,
         };
         self.seconds = self.span.as_ref().map_or(elapsed.unwrap_or(0), |span| span.end - span.start);
-        Ok(Some(self))
+        Ok(true)
     }
 
     fn elapsed(&self) -> Result<Option<i64>> {
@@ -161,7 +174,7 @@ impl<'a> Job<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn tres<'a>(cells: &Cells<'a>) -> (&'a [u8], Syntax) {
     match cells.dump.has(Column::AllocTres) {
         true => (cells.word(Column::AllocTres), Syntax::Tres),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::columns::Column;
 use super::dump::{Cells, Dump};
 use super::job::Held;
-use crate::syntax::{Syntax, Version, amount, time};
+use crate::syntax::{Version, amount, time};
 use crate::{Hostlist, Result};
 
 const STATE_BASE: u64 = 0xf;
@@ -131,7 +131,7 @@ impl Event {
                     node: cells.string(Column::NodeName),
                     span: cells.span()?,
                     state: cells.number(Column::StateRaw)?,
-                    held: Held::parse(cells.word(Column::Tres), Syntax::Tres)?,
+                    held: Held::parse(cells.word(Column::Tres))?,
                 })
             })?;
         // Slurm accounts these through their reservation.
@@ -168,7 +168,7 @@ impl Reservation {
                     id: cells.number(Column::Id)?,
                     cluster: cells.string(Column::Cluster),
                     span: cells.span()?,
-                    held: Held::parse(cells.word(Column::Tres), Syntax::Tres)?,
+                    held: Held::parse(cells.word(Column::Tres))?,
                     is_maintenance: flags.split(',').any(|flag| flag == "MAINT"),
                     ignores_jobs: flags.split(',').any(|flag| flag == "IGNORE_JOBS"),
                     associations: ids

@@ -20,7 +20,8 @@ const SLICE_TIMEOUT: Duration = Duration::from_secs(4 * 3600);
 /// The controller's answer only sharpens a note, so it is not waited for long.
 const SQUEUE_TIMEOUT: Duration = Duration::from_secs(2);
 
-const COLUMNS: [Column; 16] = {
+/// An id comes first: no line of a name or a comment can then pass for the start of a row.
+const COLUMNS: [Column; 14] = {
     use Column::*;
     [
         JobIdRaw,
@@ -30,17 +31,17 @@ const COLUMNS: [Column; 16] = {
         Account,
         User,
         Partition,
-        Qos,
         State,
         Start,
         End,
         ReservationId,
         AllocTres,
-        WcKey,
         JobName,
         Comment,
     ]
 };
+/// sacct asks slurmdbd for more to print these.
+const BILL_COLUMNS: [Column; 2] = [Column::Qos, Column::WcKey];
 
 pub struct Query<'a> {
     pub window: Range<i64>,
@@ -51,6 +52,7 @@ pub struct Query<'a> {
     pub accounts: &'a [String],
     /// The most seconds that one call of sacct covers.
     pub slice: i64,
+    pub is_for_bill: bool,
 }
 
 pub struct Live {
@@ -113,6 +115,11 @@ impl Query<'_> {
     /// `progress` gets the slice that is being fetched, and how many there are.
     pub fn run(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Live> {
         let (config, tres) = (sacctmgr(&["config"])?, sacctmgr(&["tres", "format=Type,Name"])?);
+        // All at once, in the hope that the configuration forbids none of it.
+        let (records, listings, known_jobs) = std::thread::scope(|scope| {
+            let (listings, known_jobs) = (scope.spawn(|| self.listings()), scope.spawn(|| self.known_jobs()));
+            (self.records(self.slice, progress), listings.join(), known_jobs.join())
+        });
         let config = Config(config()?);
         if !tres()?.lines().any(|line| line == "gres|gpu") {
             return Err(Error::NotFound(
@@ -129,11 +136,11 @@ impl Query<'_> {
             ));
         }
         let widest = time::duration(config.value("MaxQueryTimeRange").as_bytes()).filter(|seconds| *seconds > 0);
-        let (records, listings, known_jobs) = std::thread::scope(|scope| {
-            let (listings, known_jobs) = (scope.spawn(|| self.listings()), scope.spawn(|| self.known_jobs()));
-            (self.records(widest.unwrap_or(self.slice).min(self.slice), progress), listings.join(), known_jobs.join())
-        });
-        let (records, mut listings) = (records?, listings.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+        let records = match widest.filter(|widest| *widest < self.slice && records.is_err()) {
+            Some(widest) => self.records(widest, progress)?,
+            None => records?,
+        };
+        let mut listings = listings.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         if is_limited {
             // A reservation's idle time can be worked out only from all its jobs.
             listings
@@ -177,7 +184,8 @@ impl Query<'_> {
     fn records(&self, slice: i64, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Records> {
         let (delimiter, Range { start, end }) = (secret_delimiter(), self.window.clone());
         let starts: Vec<_> = (start..end).step_by(slice as usize).collect();
-        let mut titles: Vec<_> = COLUMNS.iter().map(|column| column.title()).collect();
+        let columns = [&COLUMNS[..], if self.is_for_bill { &BILL_COLUMNS } else { &[] }].concat();
+        let mut titles: Vec<_> = columns.iter().map(|column| column.title()).collect();
         titles.push("");
         let file = tempfile::tempfile().map_err(scratch_error)?;
         let (mut dump, mut slices) = (Dump::new("sacct".into(), file, &titles, delimiter.as_bytes()), Vec::new());
@@ -193,7 +201,7 @@ impl Query<'_> {
                 "--noheader",
                 "--parsable",
                 "--format",
-                &format_of(&COLUMNS),
+                &format_of(&columns),
             ]);
             sacct.args([
                 format!("--delimiter={delimiter}"),

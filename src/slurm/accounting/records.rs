@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use once_cell::sync::OnceCell;
 
 use super::columns::Column;
-use super::dump::{Cells, Dump};
+use super::dump::Dump;
 use super::job::Job;
 use crate::Result;
 use crate::syntax::time::Clock;
@@ -47,22 +47,26 @@ impl Records {
         self.dump.has(Column::Start) || self.dump.has(Column::End)
     }
 
-    #[inline]
-    fn job<'a, S>(&self, cells: Cells<'a>, offset: u64, reader: &mut Reader<S>) -> Result<Option<Job<'a>>> {
-        let job = match Job::read(cells, &mut reader.clock, self.now) {
-            Err(_) if cells.is_header() => {
+    /// Whether it is a run that is to be counted.
+    #[inline(always)]
+    fn read<S>(&self, job: &mut Job, offset: u64, reader: &mut Reader<S>) -> Result<bool> {
+        match job.read(&mut reader.clock, self.now) {
+            Ok(true) => {}
+            Err(_) if job.cells.is_header() => {
                 reader.has_seen_header = true;
-                return Ok(None);
+                return Ok(false);
             }
-            job => job?,
-        };
+            no_run => return no_run,
+        }
         // A comment's second line can pass for a row of this list. Slurm gives every job CPUs.
-        if cells.dump.is_script_list && job.as_ref().is_some_and(|job| job.tres().starts_with(b"gres/")) {
-            return Err(cells.invalid(Column::AllocTres, "what sacct writes; the line may be part of a job's comment"));
+        if self.dump.is_script_list && job.tres().starts_with(b"gres/") {
+            return Err(job
+                .cells
+                .invalid(Column::AllocTres, "what sacct writes; the line may be part of a job's comment"));
         }
         let slice = self.slices.get(self.slices.partition_point(|(stop, _)| *stop <= offset));
-        let is_own = |job: &Job| slice.zip(job.span.as_ref()).is_none_or(|((_, ends), span)| ends.contains(&span.end));
-        Ok(job.filter(|job| is_own(job) && self.replaced.get().is_none_or(|replaced| !replaced.contains(&offset))))
+        let is_own = slice.zip(job.span.as_ref()).is_none_or(|((_, ends), span)| ends.contains(&span.end));
+        Ok(is_own && self.replaced.get().is_none_or(|replaced| !replaced.contains(&offset)))
     }
 
     /// That of the first record, if the records name theirs.
@@ -84,9 +88,9 @@ impl Records {
         let mut readers: Vec<_> = (0..self.dump.threads())
             .map(|_| Reader { state: new(), clock: Clock::default(), has_seen_header: false })
             .collect();
-        self.dump.share(&mut readers, |reader, cells, offset| match self.job(cells, offset, reader)? {
-            Some(job) => visit(&mut reader.state, &job),
-            None => Ok(()),
+        self.dump.share(&mut readers, |reader, cells, offset| {
+            let mut job = Job::unread(cells);
+            if self.read(&mut job, offset, reader)? { visit(&mut reader.state, &job) } else { Ok(()) }
         })?;
         if readers.iter().any(|reader| reader.has_seen_header) && self.replaced.get().is_none() {
             let _ = self.replaced.set(self.find_replaced()?);
@@ -98,7 +102,10 @@ impl Records {
     /// In the file's order. [`fold`](Self::fold) must have run before.
     pub fn for_each(&self, mut visit: impl FnMut(&Job) -> Result<()>) -> Result<()> {
         let mut reader = Reader { state: (), clock: Clock::default(), has_seen_header: false };
-        self.dump.for_each(|cells, offset| self.job(cells, offset, &mut reader)?.map_or(Ok(()), |job| visit(&job)))
+        self.dump.for_each(|cells, offset| {
+            let mut job = Job::unread(cells);
+            if self.read(&mut job, offset, &mut reader)? { visit(&job) } else { Ok(()) }
+        })
     }
 
     fn find_replaced(&self) -> Result<HashSet<u64>> {

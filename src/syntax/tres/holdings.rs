@@ -56,7 +56,7 @@ impl<'a> Visitor<'a> for Tallies<'a> {
 }
 
 /// Gives each GPU and each share once: the untyped entry of a TRES list stands for what the typed ones leave.
-#[inline]
+#[inline(always)]
 pub fn for_each_holding<'a>(text: &'a [u8], syntax: Syntax, mut visit: impl FnMut(Holding<'a>)) -> Result<()> {
     let mut hold = |kind, model: &'a [u8], count| {
         if count > 0 {

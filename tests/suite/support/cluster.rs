@@ -24,7 +24,7 @@ pub struct Cluster {
 
 fn script() -> Command {
     let mut command = Command::new("timeout");
-    command.arg("120").arg(project("tests/lab/cluster"));
+    command.arg("300").arg(project("tests/lab/cluster"));
     command
 }
 

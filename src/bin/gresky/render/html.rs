@@ -20,7 +20,7 @@ fn percent(part: f64, whole: f64) -> f64 {
 
 /// Whole hours, unless they are few.
 fn rough_hours(seconds: i64) -> String {
-    grouped(hours(seconds, u32::from(seconds < 360_000)))
+    grouped(hours(seconds, u32::from((1..360_000).contains(&seconds))))
 }
 
 fn tiles(document: &Document, overview: &Overview) -> Vec<Value> {

@@ -1,7 +1,9 @@
-//! Times each feature beside its peer. `make bench` sets up what this needs.
+//! Times each feature beside its peer. `make bench` sets up what this needs. Arguments pick parts by name.
+
+mod reports;
 
 #[allow(dead_code)]
-#[path = "../tests/suite/support/mod.rs"]
+#[path = "../../tests/suite/support/mod.rs"]
 mod support;
 
 use std::fmt::Write;
@@ -15,11 +17,20 @@ use support::site::{SETTINGS, Site};
 use support::{Run, project, sandbox, write};
 
 fn main() {
-    count();
-    count_in_python();
-    prolog();
-    check_one_node();
-    check_all_nodes();
+    let parts: [(&str, fn()); 7] = [
+        ("count", count),
+        ("python", count_in_python),
+        ("prolog", prolog),
+        ("check", check_one_node),
+        ("all-nodes", check_all_nodes),
+        ("saved", reports::saved),
+        ("live", reports::live),
+    ];
+    let picked: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    parts
+        .iter()
+        .filter(|(name, _)| picked.is_empty() || picked.iter().any(|pick| pick == name))
+        .for_each(|(_, run)| run());
 }
 
 fn program() -> String {
