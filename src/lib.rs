@@ -1,4 +1,4 @@
-//! Counts GPUs in Slurm's strings, and validates gres.conf against a node's hardware.
+//! Counts GPUs in Slurm's strings, validates gres.conf against a node's hardware, and reports GPU use.
 //!
 //! Data flows one way: text, then [`syntax`], then the readers such as [`hardware`], then decisions such as
 //! [`check`], then the fronts: [`hook`], the C API and the program.

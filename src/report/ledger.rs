@@ -11,7 +11,6 @@ use super::hourly::{Grid, Hourly, measures};
 use super::rollup::{Load, Plan};
 use super::{Filter, Window};
 use crate::slurm::accounting::{Column, Held, Job};
-use crate::syntax::amount;
 use crate::{Error, Result};
 
 /// The most GPUs in each class of job size but the last.
@@ -145,9 +144,10 @@ impl Ledger {
                 "its time comes twice, as the clocks go back, and nothing shows which is meant; save the output with SLURM_TIME_FORMAT=%s".into(),
             ));
         }
-        self.has_reserved_jobs |= !matches!(job.word(Column::ReservationId), b"" | b"0");
+        let reservation = job.number(Column::ReservationId)?.filter(|id| *id > 0);
+        self.has_reserved_jobs |= reservation.is_some();
         if let Some((plan, span)) = terms.plan.zip(span.as_ref()) {
-            plan.add(&mut self.load, job, span);
+            plan.add(&mut self.load, measures(job.held), reservation, span);
         }
         if !owner.is_wanted {
             return Ok(());
@@ -172,7 +172,7 @@ impl Ledger {
 
     #[cold]
     fn note_unended(&mut self, job: &Job, gpu_seconds: i64, terms: &Terms) {
-        let (start, id) = (job.span.as_ref().map_or(0, |span| span.start), amount::number(job.word(Column::JobIdRaw)));
+        let (start, id) = (job.span.as_ref().map_or(0, |span| span.start), job.number(Column::JobIdRaw).ok().flatten());
         if terms.known_jobs.is_none_or(|known| start < terms.now - GRACE && !id.is_some_and(|id| known.contains(&id))) {
             let oldest = [(start, String::from_utf8_lossy(job.id()).into_owned())].into();
             self.unended.merge(Sample { count: 1, gpu_seconds, oldest });
@@ -206,7 +206,7 @@ impl Owner {
             key: terms.owner_columns.iter().map(|column| job.text(*column).into()).collect(),
             is_of_cluster: terms.filter.has_cluster(cluster.as_bytes()),
             is_wanted: terms.filter.wants(job),
-            association: amount::number(job.word(Column::AssocId)),
+            association: job.number(Column::AssocId).ok().flatten(),
             cluster,
             account,
             user,

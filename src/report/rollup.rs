@@ -8,8 +8,8 @@ use foldhash::HashMap;
 
 use super::Window;
 use super::hourly::{Grid, Hourly, Measures, add, measures, overlap};
-use crate::slurm::accounting::{Column, Event, Job, Listings, Reservation};
-use crate::syntax::{Version, amount};
+use crate::slurm::accounting::{Event, Listings, Reservation};
+use crate::syntax::Version;
 
 /// What the pass over the jobs needs to know.
 pub(super) struct Plan<'a> {
@@ -104,9 +104,9 @@ impl<'a> Plan<'a> {
         self.is_whole || self.reservations.into_iter().flatten().any(|reservation| reservation.held.is_any())
     }
 
-    /// `span` is the job's part of the window.
-    pub fn add(&self, load: &mut Load, job: &Job, span: &Range<i64>) {
-        let (grid, counts) = (self.grid, measures(job.held));
+    /// `span` is a job's part of the window.
+    pub fn add(&self, load: &mut Load, counts: Measures, reservation: Option<u64>, span: &Range<i64>) {
+        let grid = self.grid;
         let first = self.outages.partition_point(|(_, latest_end)| *latest_end <= span.start);
         let outages =
             self.outages.iter().enumerate().skip(first).take_while(|(_, (outage, _))| outage.span.start < span.end);
@@ -115,8 +115,7 @@ impl<'a> Plan<'a> {
                 load.during_outages.entry(index).or_default().add(grid, &during, counts);
             }
         }
-        let id = amount::number(job.word(Column::ReservationId)).filter(|id| *id > 0);
-        let Some((id, reservations)) = id.zip(self.reservations) else {
+        let Some((id, reservations)) = reservation.zip(self.reservations) else {
             return if self.is_whole {
                 load.allocated.add(grid, span, counts)
             };

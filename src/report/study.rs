@@ -124,7 +124,7 @@ impl Study {
     }
 
     pub(super) fn has_capacity(&self) -> bool {
-        self.rollup.is_some() && self.source.listings.events.is_some()
+        self.rollup.iter().flat_map(|rollup| &rollup.hours).any(|hour| hour.reported != [0; 3])
     }
 
     fn name_cluster(&mut self) -> Result<()> {
@@ -181,7 +181,7 @@ impl Study {
         }
         if needs.kinds.iter().any(|kind| kind.is_hourly) && !self.has_capacity() {
             notes.push(
-                "the cluster's capacity and down time are unknown: they need --events, and jobs with Start and End"
+                "the cluster's capacity and down time are unknown: they need the events of this window, and jobs with Start and End"
                     .to_owned(),
             );
         }

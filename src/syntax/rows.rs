@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use wide::u8x16;
 
+use super::text::plural;
 use crate::{Error, Result};
 
 /// The most that one row may take, with all its lines.
@@ -147,7 +148,8 @@ impl Layout {
             Some(row) => *held = row,
             None => {
                 return Err(Error::Parse(format!(
-                    "it has {cells} fields where {} belong, and the other fields do not show why",
+                    "it has {} where {} belong, and the other fields do not show why",
+                    plural(cells, "field"),
                     self.forms.len()
                 )));
             }

@@ -11,7 +11,8 @@ use super::amount;
 const DAY: i64 = 86_400;
 /// The end of the year 9999.
 const LATEST: i64 = 253_402_300_799;
-const SPELLINGS: [&str; 4] = ["%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S", "%Y/%m/%d %H:%M:%S", "%d.%m.%Y %H:%M:%S"];
+const SPELLINGS: [&str; 5] =
+    ["%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S", "%Y/%m/%d %H:%M:%S", "%d.%m.%Y %H:%M:%S", "%d %b %Y %H:%M:%S"];
 
 /// A local time comes twice in the hour before the clocks go back. Any other has the same `first` and `last`.
 #[derive(Clone, Copy, Debug, PartialEq)]

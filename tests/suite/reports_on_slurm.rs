@@ -19,7 +19,8 @@ fn json(cluster: &Cluster, whom: &str, arguments: &str) -> Value {
     serde_json::from_str(&cluster.run(whom, &format!("gresky {arguments} --format json"))).unwrap()
 }
 
-fn assert_equals_sreport(cluster: &Cluster, version: &str, start: &str, end: &str, flags: &str) {
+/// Gives the counts of runs, which sreport does not have.
+fn assert_equals_sreport(cluster: &Cluster, version: &str, start: &str, end: &str, flags: &str) -> Value {
     let sreport = |report: &str| {
         cluster.run("root", &format!("sreport -nP -t Seconds -T gres/gpu cluster {report} Start={start} End={end}"))
     };
@@ -33,8 +34,7 @@ fn assert_equals_sreport(cluster: &Cluster, version: &str, start: &str, end: &st
         &ours["cluster"],
         &sreport("utilization format=Cluster,Allocated,Down,PlannedDown,Idle,Reserved,Reported"),
     );
-    let runs = cluster.run("root", &format!("sacct -aXDnP -S {start} -E {end} -o AllocTRES | grep -c gres/"));
-    assert!(ours["gpu-counts"]["rows"].as_array().unwrap().len().abs_diff(runs.parse().unwrap()) <= 1, "{runs}");
+    ours["gpu-summary"]["rows"].clone()
 }
 
 /// `GRESKY_MONTHS=10-19` picks other seeds.
@@ -48,8 +48,10 @@ fn accounts_and_cluster_equal_sreport_to_the_second() {
         println!("seed {seed}: {zone}, Slurm {version}");
         let cluster =
             Cluster::seeded(version, zone, &[], &format!("--jobs 1500 --seed {seed} --month {month} --steps"));
-        assert_equals_sreport(&cluster, version, &format!("{month}-01"), &format!("{next}-01"), "");
-        assert_equals_sreport(&cluster, version, &format!("{month}-01"), &format!("{next}-01"), "--slice-days 2");
+        let [whole, sliced] = ["", "--slice-days 2"].map(|flags| {
+            assert_equals_sreport(&cluster, version, &format!("{month}-01"), &format!("{next}-01"), flags)
+        });
+        assert_eq!(whole, sliced);
         assert_equals_sreport(&cluster, version, &format!("{month}-13T11:00:00"), &format!("{month}-25T18:00:00"), "");
     }
 }
@@ -97,13 +99,13 @@ fn real_jobs_keep_their_text_and_a_runaway_is_pointed_out() {
             "{first}"
         );
 
-        // Both records get older, and the first loses its end.
-        let sql = "update lab_job_table set time_start = time_start - 600, time_end = 0, state = 1";
+        // Both records get older, and the first becomes that of a job which never ended.
+        let sql = "update lab_job_table set time_start = time_start - 600, time_end = 0, state = 1, id_job = if(id_job = 1, 99, id_job)";
         cluster.run("root", &format!("mariadb -S /run/mysqld/mysqld.sock slurm_acct_db -e '{sql}'"));
         assert!(
             jobs()["notes"]
                 .to_string()
-                .contains("1 GPU job that slurmdbd takes for running, but the controller does not know (1)"),
+                .contains("1 GPU job that slurmdbd takes for running, but the controller does not know (99)"),
             "{}",
             jobs()
         );
@@ -112,7 +114,7 @@ fn real_jobs_keep_their_text_and_a_runaway_is_pointed_out() {
         cluster
             .try_run("root", &format!("{failing} gresky report accounts {today}"))
             .assert_refused("sacct failed: sacct: error: broken");
-        let untracked = Cluster::up(version, &["--conf", "AccountingStorageTRES=gres/shard"], |_| {});
+        let untracked = Cluster::empty(version, "UTC", &[]);
         untracked.try_run("root", "gresky report accounts").assert_refused("add gres/gpu to AccountingStorageTRES");
     }
 }

@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::columns::{COLUMN_COUNT, Column, TRAILER};
+use crate::syntax::amount;
 use crate::syntax::rows::{Form, Layout, Row};
 use crate::{Error, Result};
 
@@ -40,6 +41,17 @@ impl<'a> Cells<'a> {
     #[inline]
     pub fn word(&self, column: Column) -> &'a [u8] {
         self.text(column).trim_ascii()
+    }
+
+    /// `None` if the cell is empty. pandas writes `.0` after each number of a column that has an empty cell.
+    #[inline]
+    pub fn number(&self, column: Column) -> Result<Option<u64>> {
+        match self.word(column) {
+            b"" => Ok(None),
+            cell => amount::number(cell.strip_suffix(b".0").unwrap_or(cell))
+                .map(Some)
+                .ok_or_else(|| self.invalid(column, "a whole number")),
+        }
     }
 
     pub fn other_text(&self, column: Column) -> &'a [u8] {

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::columns::Column;
 use super::dump::Cells;
+use crate::syntax::Syntax;
 use crate::syntax::time::{self, Clock, Reading};
 use crate::syntax::tres::{Holding, for_each_holding};
-use crate::syntax::{Syntax, amount};
 use crate::{Error, Result};
 
 /// Far above any cluster, and low enough that no sum overflows.
@@ -76,6 +76,11 @@ impl<'a> Job<'a> {
     #[inline]
     pub fn text(&self, column: Column) -> &'a [u8] {
         self.cells.text(column)
+    }
+
+    #[inline]
+    pub fn number(&self, column: Column) -> Result<Option<u64>> {
+        self.cells.number(column)
     }
 
     /// A name or a comment. The two differ only if a saved row leaves open which cell some text belongs to.
@@ -161,16 +166,18 @@ impl<'a> Job<'a> {
     }
 
     fn elapsed(&self) -> Result<Option<i64>> {
-        let read = |column, parse: fn(&[u8]) -> Option<i64>| match self.word(column) {
+        let read = |column| match self.word(column) {
             b"" => Ok(None),
-            cell => parse(cell).map(Some).ok_or_else(|| self.cells.invalid(column, "a duration")),
+            cell => time::duration(cell).map(Some).ok_or_else(|| self.cells.invalid(column, "a duration")),
         };
-        let raw = read(Column::ElapsedRaw, |cell| Some(u32::try_from(amount::number(cell)?).ok()?.into()))?;
-        let elapsed = if raw.is_some() { raw } else { read(Column::Elapsed, time::duration)? };
+        let elapsed = match self.number(Column::ElapsedRaw)?.map(u32::try_from) {
+            Some(raw) => Some(raw.map_err(|_| self.cells.invalid(Column::ElapsedRaw, "a job's seconds"))?.into()),
+            None => read(Column::Elapsed)?,
+        };
         if elapsed.is_none() && !(self.cells.dump.has(Column::Start) && self.cells.dump.has(Column::End)) {
             return Err(self.cells.invalid(Column::Elapsed, "a duration"));
         }
-        Ok(elapsed.zip(read(Column::Suspended, time::duration)?.or(Some(0))).map(|(ran, suspended)| ran + suspended))
+        Ok(elapsed.zip(read(Column::Suspended)?.or(Some(0))).map(|(ran, suspended)| ran + suspended))
     }
 }
 

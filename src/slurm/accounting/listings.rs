@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::columns::Column;
 use super::dump::{Cells, Dump};
 use super::job::Held;
-use crate::syntax::{Version, amount, time};
+use crate::syntax::{Version, time};
 use crate::{Hostlist, Result};
 
 const STATE_BASE: u64 = 0xf;
@@ -79,8 +79,8 @@ impl Cells<'_> {
         String::from_utf8_lossy(self.word(column)).into_owned()
     }
 
-    fn number(&self, column: Column) -> Result<u64> {
-        amount::number(self.word(column)).ok_or_else(|| self.invalid(column, "a number"))
+    fn required(&self, column: Column) -> Result<u64> {
+        self.number(column)?.ok_or_else(|| self.invalid(column, "a number"))
     }
 
     fn span(&self) -> Result<Range<i64>> {
@@ -115,7 +115,7 @@ impl Association {
             let [cluster, account, user, partition, parent] =
                 [Column::Cluster, Column::Account, Column::User, Column::Partition, Column::ParentName]
                     .map(|column| cells.string(column));
-            Ok(Self { id: cells.number(Column::Id)?, cluster, account, user, partition, parent })
+            Ok(Self { id: cells.required(Column::Id)?, cluster, account, user, partition, parent })
         })
     }
 }
@@ -130,7 +130,7 @@ impl Event {
                     cluster: cells.string(Column::Cluster),
                     node: cells.string(Column::NodeName),
                     span: cells.span()?,
-                    state: cells.number(Column::StateRaw)?,
+                    state: cells.required(Column::StateRaw)?,
                     held: Held::parse(cells.word(Column::Tres))?,
                 })
             })?;
@@ -165,7 +165,7 @@ impl Reservation {
                 let mut nodes = Hostlist::parse(&cells.string(Column::NodeName))?.expand();
                 nodes.sort_unstable();
                 Ok(Self {
-                    id: cells.number(Column::Id)?,
+                    id: cells.required(Column::Id)?,
                     cluster: cells.string(Column::Cluster),
                     span: cells.span()?,
                     held: Held::parse(cells.word(Column::Tres))?,

@@ -43,6 +43,8 @@ const COLUMNS: [Column; 14] = {
 /// sacct asks slurmdbd for more to print these.
 const BILL_COLUMNS: [Column; 2] = [Column::Qos, Column::WcKey];
 
+type List<T> = Result<Vec<T>>;
+
 pub struct Query<'a> {
     pub window: Range<i64>,
     pub now: i64,
@@ -140,19 +142,19 @@ impl Query<'_> {
             Some(widest) => self.records(widest, progress)?,
             None => records?,
         };
-        let mut listings = listings.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        if is_limited {
-            // A reservation's idle time can be worked out only from all its jobs.
-            listings
-                .reservations
-                .take_if(|_| ["reservation", "jobs", "user", "account"].iter().any(|what| config.hides(what)));
-            listings.events.take_if(|_| config.hides("event") || config.hides("jobs"));
-            if listings.events.is_none() || listings.reservations.is_none() {
-                notes.push(format!(
-                    "slurmdbd has PrivateData={}, which hides part of its data from you",
-                    config.value("PrivateData")
-                ));
-            }
+        let (associations, events, reservations) = listings.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        // A hidden list fails, or is cut short. Down time and idle time can be worked out only from everyone's jobs.
+        let is_open = |parts: &[&str]| !is_limited || !parts.iter().any(|part| config.hides(part));
+        let listings = Listings {
+            associations: is_open(&["user", "account"]).then_some(associations).transpose()?,
+            events: is_open(&["event", "jobs"]).then_some(events).transpose()?,
+            reservations: is_open(&["reservation", "jobs", "user", "account"]).then_some(reservations).transpose()?,
+        };
+        if listings.events.is_none() || listings.reservations.is_none() {
+            notes.push(format!(
+                "slurmdbd has PrivateData={}, which hides part of its data from you",
+                config.value("PrivateData")
+            ));
         }
         let version = config.value("SLURMDBD_VERSION").parse().ok();
         Ok(Live { records, listings, version, known_jobs: known_jobs.ok().flatten(), notes })
@@ -216,7 +218,7 @@ impl Query<'_> {
         Ok(Records::new(dump, slices, self.now))
     }
 
-    fn listings(&self) -> Result<Listings> {
+    fn listings(&self) -> (List<Association>, List<Event>, List<Reservation>) {
         let (start, end) = (format!("Start=uts{}", self.window.start), format!("End=uts{}", self.window.end));
         let cluster = self.cluster.map(|cluster| format!("Clusters={cluster}"));
         let list = |arguments: &[&str], format: &str| {
@@ -224,11 +226,11 @@ impl Query<'_> {
             let text = sacctmgr(&[arguments, &[&format], cluster.as_deref().as_slice()].concat())?()?;
             Dump::read(Path::new(&format!("sacctmgr show {}", arguments[0])), text.as_bytes())
         };
-        Ok(Listings {
-            associations: Some(Association::list(&list(&["assoc", "WithDeleted"], Association::FORMAT)?)?),
-            events: Some(Event::list(&list(&["event", &start, &end], Event::FORMAT)?)?),
-            reservations: Some(Reservation::list(&list(&["reservation", &start, &end], Reservation::FORMAT)?)?),
-        })
+        (
+            list(&["assoc", "WithDeleted"], Association::FORMAT).and_then(|dump| Association::list(&dump)),
+            list(&["event", &start, &end], Event::FORMAT).and_then(|dump| Event::list(&dump)),
+            list(&["reservation", &start, &end], Reservation::FORMAT).and_then(|dump| Reservation::list(&dump)),
+        )
     }
 
     fn known_jobs(&self) -> Option<HashSet<u64>> {

@@ -34,9 +34,14 @@ impl Cluster {
         Self::start("up", version, "UTC", options, prepare)
     }
 
-    /// slurmdbd alone, with a month from `tests/lab/seed`.
+    /// slurmdbd alone, with nothing in its database.
+    pub fn empty(version: &str, zone: &str, options: &[&str]) -> Self {
+        Self::start("up-empty", version, zone, options, |_| {})
+    }
+
+    /// The same, with a month from `tests/lab/seed`.
     pub fn seeded(version: &str, zone: &str, options: &[&str], month: &str) -> Self {
-        let cluster = Self::start("up-empty", version, zone, options, |_| {});
+        let cluster = Self::empty(version, zone, options);
         let run = Run::of(
             Command::new(project("tests/lab/seed")).env("TZ", zone).arg(cluster.folder.path()).args(month.split(' ')),
             b"",
