@@ -184,7 +184,7 @@ impl Layout {
             let cell = |column: usize| &text[starts[column]..starts[column + 1] - self.delimiter.len()];
             let mut leading = self.forms.iter().take_while(|form| !matches!(form, Form::Free)).zip(0..);
             let is_hopeless = match is_first {
-                true => leading.any(|(form, column)| column + 1 >= starts.len() || !form.allows(cell(column))),
+                true => leading.any(|(form, column)| column + 2 >= starts.len() || !form.allows(cell(column))),
                 false => self.is_plain_line(text, starts[0]),
             };
             cells += starts.len() - 2;
@@ -205,8 +205,8 @@ impl Layout {
 
     /// Gives the spare delimiters of these lines to the free cells, so that every other cell has its form.
     fn share_out(&self, text: &[u8], lines: Range<usize>) -> Result<Option<Found>> {
-        if lines.len() > MAX_ROW_BYTES {
-            return Err(Error::Limit(format!("its row is longer than {MAX_ROW_BYTES} bytes")));
+        if lines.len() > MAX_ROW_BYTES || memchr::memchr_iter(b'\n', &text[lines.clone()]).count() > MAX_ROW_LINES {
+            return Err(Error::Limit(format!("its row is longer than {MAX_ROW_BYTES} bytes or {MAX_ROW_LINES} lines")));
         }
         let (mut pieces, mut at) = (Vec::new(), lines.start);
         while at < lines.end {

@@ -174,6 +174,7 @@ fn what_would_give_a_short_bill_is_refused_with_its_cause() {
     let fixed = "JobID User  Elapsed  AllocTRES \n----- ---- -------- ---------- \n1      ann 01:00:00 billing=2+ \n";
     for (sacct, words) in [
         (fixed.to_owned(), "line 3: AllocTRES was cut short, to \"billing=2+\"; save the output with -P"),
+        (fixed.replace("AllocTRES", "  Account"), "no AllocTRES column"),
         (clean().replace("AllocTRES", "ReqTRES"), "no AllocTRES column"),
         (clean().replace("User", "UID"), "no User column"),
         (each_line(|cells| [0, 2, 3, 5, 8].map(|column| cells[column]).join("|")), "no End column"),
@@ -186,6 +187,7 @@ fn what_would_give_a_short_bill_is_refused_with_its_cause() {
         (clean().replace("gpu=1|", "gpu=99999999999|"), "GPUs or more"),
         (ROWS.join("\n"), "no header"),
         (String::new(), "the file is empty"),
+        (clean() + &"x\n".repeat(200_000), "line 2004: its row is longer"),
         (format!("{HEADER}\n{}", "x".repeat(5 << 20)), "line 2: "),
         (
             "1|a|ann|ml|gpu|COMPLETED|01:00:00|cpu=1,gres/gpu=2|p\n9|x|eve|ml|gpu|COMPLETED|01:00:00|gres/gpu=8|\n"

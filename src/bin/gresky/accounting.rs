@@ -18,6 +18,7 @@ use crate::{demo, output};
 pub struct When {
     #[arg(long, value_enum, ignore_case = true, conflicts_with_all = ["month", "start", "end"])]
     period: Option<Period>,
+    /// One calendar month
     #[arg(long, value_name = "YYYY-MM", value_parser = Window::month, conflicts_with_all = ["start", "end"])]
     month: Option<Window>,
     /// Such as 2026-11-01 or 2026-11-01T08:00
@@ -37,8 +38,10 @@ struct Who {
     /// These accounts, and those below them
     #[arg(long, short = 'A', value_name = "LIST", value_delimiter = ',')]
     account: Vec<String>,
+    /// These logins
     #[arg(long, short, value_name = "LIST", value_delimiter = ',')]
     user: Vec<String>,
+    /// Jobs that ran in these
     #[arg(long, short, value_name = "LIST", value_delimiter = ',')]
     partition: Vec<String>,
 }

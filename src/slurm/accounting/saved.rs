@@ -157,7 +157,10 @@ fn rewrite_fixed_width(path: &Path, file: File, header: &[u8], rule: &[u8], firs
     };
     let (titles, mut out, mut input) = (cut(header), Rewriter::new()?, BufReader::new(file));
     let columns: Vec<_> = titles.iter().map(|title| Column::titled(title).map(|(column, _)| column)).collect();
-    for number in first_line.. {
+    // With no column of GPUs, that lack is the fault to tell.
+    let is_of_use =
+        !columns.contains(&Some(JobId)) || columns.iter().any(|column| matches!(column, Some(AllocTres | AllocGres)));
+    for number in (first_line..).take_while(|_| is_of_use) {
         let mut line = Vec::new();
         if input
             .by_ref()
