@@ -46,7 +46,7 @@ impl Read for Channel {
 #[allow(unsafe_code)]
 pub fn within<T: Serialize + DeserializeOwned>(what: &str, timeout: Duration, work: impl FnOnce() -> T) -> Result<T> {
     let failed = |error: io::Error| match error.kind() {
-        io::ErrorKind::TimedOut => Error::hung(what, timeout),
+        io::ErrorKind::TimedOut => Error::Failed(format!("{what}: {error}; a GPU driver or a file system may hang")),
         _ => Error::Failed(format!("{what}: {error}")),
     };
     let (mut ours, mut theirs) = Channel::new(timeout).map_err(failed)?;

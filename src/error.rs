@@ -33,10 +33,6 @@ impl Error {
         Self::Io { path: path.to_owned(), source }
     }
 
-    pub fn hung(what: &str, timeout: std::time::Duration) -> Self {
-        Self::Failed(format!("{what}: no answer within {timeout:?}; a GPU driver or a file system may hang"))
-    }
-
     /// Names the file or line that a message is about.
     #[must_use]
     pub fn at(mut self, place: impl std::fmt::Display) -> Self {

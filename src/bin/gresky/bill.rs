@@ -9,7 +9,6 @@ use crate::demo;
 use crate::output::{Outcome, Result};
 use crate::render::{Document, grouped};
 
-/// Price GPU use by account, user, project, partition or type
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  gresky bill --month 2026-11\n  \
     gresky bill --by account,project --per week --output bill.xlsx\n  gresky bill --demo --by type")]

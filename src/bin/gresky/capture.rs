@@ -6,7 +6,6 @@ use gresky::Sysroot;
 
 use crate::output::{self, Outcome, Result};
 
-/// Write this node's hardware facts as JSON, for --sysroot on another machine
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ssh gpu07 gresky capture > gpu07.json\n  gresky check --sysroot gpu07.json")]
 pub struct Capture {

@@ -1,7 +1,6 @@
 //! `gresky check`.
 
 use std::path::PathBuf;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -9,6 +8,7 @@ use gresky::Error;
 use gresky::check::{HardwareSource, Nodes, Request, Verdict};
 use gresky::hook::drain_or_resume;
 use gresky::syntax::Version;
+use nix::unistd::alarm;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,6 @@ const ON_A_NODE: &str = "At boot, or as a health check";
 const DEFAULT_TIMEOUT: u64 = 30;
 const RETRY: Duration = Duration::from_millis(250);
 
-/// Validate gres.conf against slurm.conf and the node's hardware
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  gresky check\n  gresky check --all-nodes --conf ./slurm\n  \
     gresky check --node gpu07 --topo topo.txt --lscpu lscpu.txt --slurm-version 24.11\n  \
@@ -111,21 +110,16 @@ impl Check {
         printed.map(|()| Outcome::fault_if(answer.fault.is_some() || drained.is_err()))
     }
 
-    /// Only a process of its own outlasts a read that not even a kill can end. That slows a check by an eighth,
-    /// so a check that no flag marks as unattended has a thread watch the clock instead.
+    /// Only a process of its own outlasts a read that not even a kill can end. That or a thread slows a check by an
+    /// eighth, so a check that no flag marks as unattended is ended by the kernel's alarm instead.
     fn by_deadline<T: Serialize + DeserializeOwned>(&self, work: impl FnOnce() -> T) -> gresky::Result<T> {
-        let timeout = Duration::from_secs(self.timeout.unwrap_or(DEFAULT_TIMEOUT));
         if self.timeout.is_some() || self.wait > 0 || self.drain {
-            return gresky::within("the check", timeout, work);
+            return gresky::within("the check", Duration::from_secs(self.timeout.unwrap_or(DEFAULT_TIMEOUT)), work);
         }
-        let (_working, done) = mpsc::channel::<()>();
-        let _ = std::thread::Builder::new().spawn(move || {
-            if done.recv_timeout(timeout) == Err(RecvTimeoutError::Timeout) {
-                output::complain(Error::hung("the check", timeout));
-                std::process::exit(2);
-            }
-        });
-        Ok(work())
+        alarm::set(DEFAULT_TIMEOUT as u32);
+        let done = work();
+        alarm::cancel();
+        Ok(done)
     }
 
     fn answer(&self, request: &Request, has_colour: bool) -> gresky::Result<Option<Answer>> {

@@ -12,7 +12,6 @@ use crate::output::{self, Outcome, Result};
 
 const MAX_COMPLAINTS: usize = 20;
 
-/// Count the GPUs in TRES, GRES or device strings
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  gresky count cpu=8,gres/gpu:a100=2,gres/gpu=2\n  \
     gresky count --syntax devices \"$SLURM_JOB_GPUS\"\n  sacct -XnP -o AllocTRES | gresky count --format json")]

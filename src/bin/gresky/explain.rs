@@ -8,7 +8,6 @@ use gresky::table::{Table, columns};
 use crate::output::{self, Outcome, Result};
 use crate::render::text;
 
-/// Explain a finding's code, or list them all
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gresky explain cores-boundary")]
 pub struct Explain {

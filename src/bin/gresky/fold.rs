@@ -9,7 +9,6 @@ use indexmap::IndexMap;
 
 use crate::output::{self, Outcome, Result};
 
-/// Gather equal lines from many nodes under one hostlist
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  pdsh -w 'gpu[01-64]' gresky check --format line | gresky fold")]
 pub struct Fold {

@@ -10,7 +10,6 @@ use gresky::{Error, Sysroot};
 use crate::output::{self, Outcome, Result};
 use crate::render::text;
 
-/// Act as a node's Prolog or Epilog, or show its job's GPUs
 #[derive(clap::Args)]
 #[command(after_help = "Examples, in a Prolog:\n  gresky hook prolog || exit\n  gresky hook show --format json")]
 pub struct Hook {

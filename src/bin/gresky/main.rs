@@ -35,18 +35,32 @@ struct Arguments {
     command: Command,
 }
 
+// Only the chosen command's flags are built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Count the GPUs in TRES, GRES or device strings
     Count(count::Count),
+    /// Validate gres.conf against slurm.conf and the node's hardware
     Check(check::Check),
+    /// Explain a finding's code, or list them all
     Explain(explain::Explain),
+    /// Show a node's sockets and GPUs, or write its gres.conf lines
     Topology(topology::Topology),
+    /// Write this node's hardware facts as JSON, for --sysroot on another machine
     Capture(capture::Capture),
+    /// Report GPU use for chargeback, from Slurm's accounting
     Report(report::Report),
+    /// Price GPU use by account, user, project, partition or type
     Bill(bill::Bill),
+    /// Act as a node's Prolog or Epilog, or show its job's GPUs
     Hook(hook::Hook),
+    /// Gather equal lines from many nodes under one hostlist
     Fold(fold::Fold),
+    /// Print a shell's completions
     Completions(manuals::Completions),
+    /// Write a man page for each command into a folder
+    #[command(hide = true)]
     Man(manuals::Man),
 }
 

@@ -7,7 +7,6 @@ use clap::CommandFactory;
 use crate::Arguments;
 use crate::output::{self, Outcome, Result};
 
-/// Print a shell's completions
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  source <(gresky completions bash)")]
 pub struct Completions {
@@ -17,22 +16,26 @@ pub struct Completions {
 impl Completions {
     pub fn run(self) -> Result {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Arguments::command(), "gresky", &mut script);
+        clap_complete::generate(self.shell, &mut whole_command(), "gresky", &mut script);
         output::print(&String::from_utf8_lossy(&script))?;
         Ok(Outcome::Done)
     }
 }
 
-/// Write a man page for each command into a folder
 #[derive(clap::Args)]
-#[command(hide = true)]
 pub struct Man {
     folder: PathBuf,
 }
 
 impl Man {
     pub fn run(self) -> Result {
-        clap_mangen::generate_to(Arguments::command(), self.folder)?;
+        clap_mangen::generate_to(whole_command(), self.folder)?;
         Ok(Outcome::Done)
     }
+}
+
+fn whole_command() -> clap::Command {
+    let mut command = Arguments::command().disable_help_subcommand(true);
+    command.build();
+    command
 }

@@ -11,7 +11,6 @@ use crate::files::Pending;
 use crate::output::{self, Outcome, Result};
 use crate::render::{self, Document};
 
-/// Report GPU use for chargeback, from Slurm's accounting
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  gresky report accounts --month 2026-11\n  \
     gresky report all --period monthly --output-dir reports\n  gresky report all --demo --output gpus.html")]

@@ -11,7 +11,6 @@ use crate::output::{self, Outcome, Result};
 use crate::render;
 use crate::source::Source;
 
-/// Show a node's sockets and GPUs, or write its gres.conf lines
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  gresky topology\n  gresky topology --format gres-conf --node 'gpu[01-08]'\n  \
     gresky topology --topo topo.txt --lscpu lscpu.txt")]
