@@ -8,7 +8,7 @@ use gresky::syntax::text::printable;
 use gresky::syntax::time::{Elapsed, Stamp};
 use gresky::table::{Cell, Table, hours};
 
-use super::{failed, one_line};
+use super::{failed, one_line, titles};
 
 /// Puts a `'` wherever a spreadsheet could start a cell and find a formula, whichever separator it takes.
 fn defused(text: Cow<'_, str>) -> Cow<'_, str> {
@@ -77,7 +77,7 @@ pub fn piped(table: &Table, has_header: bool, out: &mut dyn Write) -> Result<()>
         out.write_all(&line).map_err(failed)
     };
     if has_header {
-        write(&table.columns.iter().map(|column| Cell::from(&*column.title)).collect::<Vec<_>>())?;
+        write(&titles(table))?;
     }
     table.for_each(write)
 }

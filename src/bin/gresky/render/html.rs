@@ -8,7 +8,7 @@ use gresky::syntax::text::shortened;
 use gresky::table::{Cell, Table, hours};
 use serde_json::{Value, json};
 
-use super::{Document, failed, grouped, one_line, shapes, shown, tables};
+use super::{Document, failed, grouped, one_line, shapes, shown, tables, titles};
 
 /// More than anyone reads, and few enough for a browser.
 const MAX_ROWS: usize = 2000;
@@ -100,7 +100,7 @@ fn table(table: &Table) -> Result<Value> {
         rows.extend((count <= MAX_ROWS).then(|| cells(row)));
         Ok(())
     })?;
-    let titles: Vec<_> = table.columns.iter().map(|column| Cell::from(&*column.title)).collect();
+    let titles = titles(table);
     let left_out = (count > MAX_ROWS).then(|| grouped(count - MAX_ROWS));
     Ok(
         json!({"titles": cells(&titles), "rows": rows, "total": table.total.as_deref().map(cells), "left_out": left_out, "is_long": count > 100}),

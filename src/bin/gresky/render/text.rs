@@ -8,7 +8,7 @@ use gresky::syntax::text::shortened;
 use gresky::table::{Cell, Table};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Document, failed, one_line, shapes, shown, tables};
+use super::{Document, failed, one_line, shapes, shown, tables, titles};
 
 /// One user's long name must not push every other row off the screen.
 const MAX_CELL_CHARS: usize = 100;
@@ -22,7 +22,7 @@ fn cell<'a>(cell: &'a Cell) -> Cow<'a, str> {
 }
 
 pub fn table(table: &Table, out: &mut dyn Write) -> Result<()> {
-    let titles: Vec<_> = table.columns.iter().map(|column| Cell::from(&*column.title)).collect();
+    let titles = titles(table);
     let mut shapes = shapes(table, |each| cell(each).width())?;
     shapes.iter_mut().for_each(|shape| shape.width = shape.width.max(cell(&titles[shape.index]).width()));
     let mut line = String::new();

@@ -9,7 +9,7 @@ use gresky::table::{Cell, Table};
 use gresky::{Error, Result};
 use rust_xlsxwriter::{ExcelDateTime, Format, FormatAlign, FormatBorder, Workbook, Worksheet, XlsxError};
 
-use super::{Document, Shape, failed, shapes, shown, tables};
+use super::{Document, Shape, failed, shapes, shown, tables, titles};
 
 const MAX_ROWS: u32 = 1 << 20;
 /// A cell takes 32,767 UTF-16 units.
@@ -93,7 +93,7 @@ impl Sheet<'_> {
             Format::new().set_bold().set_border_top(FormatBorder::Thin),
         ]
         .map(Style::new);
-        let titles: Vec<_> = table.columns.iter().map(|column| Cell::from(&*column.title)).collect();
+        let titles = titles(table);
         self.row += 1;
         self.write_row(
             shapes.iter().map(|shape| (&titles[shape.index], if shape.is_numeric { &right } else { &left })),
