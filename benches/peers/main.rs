@@ -50,6 +50,11 @@ fn numbers<const N: usize>(text: &str) -> [f64; N] {
 const HYPERFINE: [&str; 7] =
     ["hyperfine", "-N", "--style=none", "--warmup=5", "--min-runs=20", "--export-json", "/dev/shm/gresky-bench.json"];
 
+/// Shell that times commands inside a sandbox, and prints what `medians` reads.
+fn timing_script(arguments: &str) -> String {
+    format!("{} {arguments} && cat {}", HYPERFINE.join(" "), HYPERFINE[6])
+}
+
 /// The median time of each command, in ms.
 fn medians(json: &str) -> Vec<f64> {
     let export: Value = serde_json::from_str(json).unwrap();
@@ -162,9 +167,8 @@ fn prolog() {
         };
         let script = format!(
             "export SLURM_JOB_ID=7 SLURM_JOB_UID=0 SLURMD_NODENAME=gpu01 SLURM_JOB_GPUS={gpus}\n{setup}\n\
-             {} {options} /run/lab/empty /run/lab/libexec/gresky/prolog && cat {} && cat /run/gresky/jobs/7.json >&2",
-            HYPERFINE.join(" "),
-            HYPERFINE[6]
+             {} && cat /run/gresky/jobs/7.json >&2",
+            timing_script(&format!("{options} /run/lab/empty /run/lab/libexec/gresky/prolog"))
         );
         let run = sandbox::run(&site, install, &["sh", "-ec", &script]);
         assert_eq!(run.stderr.matches("\"uuid\":\"GPU-").count(), gpus.split(',').count(), "{run:?}");
@@ -184,9 +188,8 @@ fn check_one_node() {
         version.clone_into(&mut site.version);
         let node = &site.node;
         let script = format!(
-            "hostname {node} && /run/lab/gresky check >&2 && {} '/run/lab/gresky check' 'slurmd -G' && cat {}",
-            HYPERFINE.join(" "),
-            HYPERFINE[6]
+            "hostname {node} && /run/lab/gresky check >&2 && {}",
+            timing_script("'/run/lab/gresky check' 'slurmd -G'")
         );
         let run = sandbox::run(
             &site,
