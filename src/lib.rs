@@ -5,6 +5,8 @@
 
 #![deny(unsafe_code)]
 
+#[cfg(feature = "reports")]
+pub mod alert;
 mod capture;
 pub mod check;
 mod deadline;
@@ -27,5 +29,6 @@ pub use capture::Sysroot;
 pub use deadline::within;
 pub use error::{Error, Result};
 pub use root::{Root, read_saved};
+pub use slurm::command;
 pub use syntax::hostlist::Hostlist;
 pub use syntax::tres::{Syntax, Tres, gpu_count};

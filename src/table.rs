@@ -19,6 +19,8 @@ pub enum Cell<'a> {
     Used(i64),
     /// With the decimals that it has.
     Number(Decimal),
+    /// A number and its unit, shown with no separators. Programs get the number alone.
+    Figure(Decimal, &'static str),
     Elapsed(i64),
     Time(i64),
 }
@@ -69,7 +71,7 @@ pub fn hours(seconds: i64, decimals: u32) -> Decimal {
 #[derive(Clone, Debug)]
 pub struct Column {
     /// For JSON. That of a column of `Used` ends in `seconds`, and CSV has `hours` in that place.
-    pub key: &'static str,
+    pub key: Cow<'static, str>,
     pub title: Cow<'static, str>,
     /// Whether people are spared the column if it has nothing but zeros.
     pub is_optional: bool,
@@ -78,11 +80,24 @@ pub struct Column {
 /// From pairs of a key and a title. A title that ends in `?` marks an optional column.
 pub fn columns(pairs: &[(&'static str, &'static str)]) -> Vec<Column> {
     let column = |(key, title): &(&'static str, &'static str)| Column {
-        key,
+        key: (*key).into(),
         title: title.trim_end_matches('?').into(),
         is_optional: title.ends_with('?'),
     };
     pairs.iter().map(column).collect()
+}
+
+impl Column {
+    /// With a key made from the title: `Eff(%)` gives `eff_pct`.
+    pub fn titled(title: &'static str) -> Self {
+        let plain = title.replace("(s)", "s").replace('%', " pct").replace('/', " per ").to_lowercase();
+        let words: Vec<_> = plain.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        Self {
+            key: words.join("_").into(),
+            title: title.trim_end_matches('?').into(),
+            is_optional: title.ends_with('?'),
+        }
+    }
 }
 
 pub type Visit<'v> = &'v mut dyn FnMut(&[Cell]) -> Result<()>;

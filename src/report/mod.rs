@@ -29,8 +29,8 @@ pub use source::{Saved, Source};
 pub use study::{Needs, Study};
 pub use window::{Per, Period, Window};
 
-pub use crate::slurm::accounting::Dump;
 use crate::slurm::accounting::{Column, Held};
+pub use crate::slurm::accounting::{Dump, proper_name};
 use crate::table::{self, Cell, Table};
 
 pub const KINDS: [Kind; 7] = [

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Filter, Needs, Window};
 use crate::Result;
-use crate::slurm::accounting::{Association, Dump, Event, Listings, Query, Records, Reservation};
+use crate::slurm::accounting::{Association, Dump, Event, Listings, Purpose, Query, Records, Reservation};
 use crate::syntax::Version;
 use crate::syntax::time::Stamp;
 
@@ -66,7 +66,7 @@ impl Source {
             users,
             accounts,
             slice,
-            is_for_bill: needs.bill.is_some(),
+            purpose: if needs.bill.is_some() { Purpose::Bill } else { Purpose::Report },
         }
         .run(progress)?;
         notes.extend(live.notes);

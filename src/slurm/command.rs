@@ -1,4 +1,4 @@
-//! Runs Slurm's programs with a deadline.
+//! Runs other programs with a deadline.
 
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
@@ -35,21 +35,25 @@ pub struct Running {
 
 impl Running {
     pub fn start(command: &mut Command, timeout: Duration) -> io::Result<Self> {
-        Self::spawn(command, None, timeout)
+        Self::fed(command, Stdio::null(), timeout)
+    }
+
+    pub fn fed(command: &mut Command, input: impl Into<Stdio>, timeout: Duration) -> io::Result<Self> {
+        Self::spawn(command.stdin(input), None, timeout)
     }
 
     /// Runs a program to its end, with its output going straight into a file. Any error that it prints is a failure:
     /// sacct exits with 0 after some.
     #[cfg(feature = "reports")]
     pub fn save(command: &mut Command, file: &std::fs::File, timeout: Duration) -> io::Result<()> {
-        let (_, complaints) = Self::spawn(command, Some(file.try_clone()?.into()), timeout)?.finish()?;
+        let (_, complaints) =
+            Self::spawn(command.stdin(Stdio::null()), Some(file.try_clone()?.into()), timeout)?.finish()?;
         complaints.lines().find(|line| line.contains("error:")).map_or(Ok(()), |line| Err(io::Error::other(line)))
     }
 
     fn spawn(command: &mut Command, file: Option<OwnedFd>, timeout: Duration) -> io::Result<Self> {
         let ((output, stdout), (complaints, stderr)) = (Channel::new(timeout)?, Channel::new(timeout)?);
-        let child =
-            command.stdin(Stdio::null()).stdout(file.unwrap_or(stdout.into())).stderr(OwnedFd::from(stderr)).spawn();
+        let child = command.stdout(file.unwrap_or(stdout.into())).stderr(OwnedFd::from(stderr)).spawn();
         // The command holds the child's ends, and the channels end only once those are closed.
         command.stdout(Stdio::null()).stderr(Stdio::null());
         Ok(Self { child: child?, output, complaints })

@@ -2,7 +2,7 @@
 
 #[cfg(feature = "reports")]
 pub(crate) mod accounting;
-mod command;
+pub mod command;
 pub(crate) mod conf;
 mod hook_environment;
 pub(crate) mod installation;

@@ -11,6 +11,8 @@ pub mod text;
 pub mod time;
 pub mod tres;
 mod version;
+#[cfg(feature = "reports")]
+pub(crate) mod yaml;
 
 pub use idset::IdSet;
 pub use tres::Syntax;

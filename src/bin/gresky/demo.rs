@@ -22,12 +22,25 @@ pub fn node() -> Result<Sysroot> {
     Sysroot::from_capture(include_str!("../../../demo/gpu01.json"))
 }
 
+pub fn jobs() -> Result<Dump> {
+    output::note("this is the built-in example month, not this cluster");
+    Dump::read(Path::new(CONF_FOLDER), include_str!("../../../demo/sacct.txt").as_bytes())
+}
+
+pub const ALERTS: &str = "demo/config.yaml";
+
+/// The alerts' configuration, or the one template that it names.
+pub fn alert_file(path: &Path) -> Result<String> {
+    let (config, template) =
+        (include_str!("../../../demo/config.yaml"), include_str!("../../../demo/low_gpu_efficiency.txt"));
+    Ok(if path == Path::new(ALERTS) { config } else { template }.to_owned())
+}
+
 /// With the window that it is for: November 2026, in UTC.
 pub fn accounting() -> Result<(Saved, Window)> {
-    output::note("this is the built-in example month, not this cluster");
     let read = |text: &str| Dump::read(Path::new(CONF_FOLDER), text.as_bytes());
     let saved = Saved {
-        jobs: read(include_str!("../../../demo/sacct.txt"))?,
+        jobs: jobs()?,
         associations: Some(read(include_str!("../../../demo/assoc.txt"))?),
         events: Some(read(include_str!("../../../demo/events.txt"))?),
         reservations: None,

@@ -1,6 +1,7 @@
 //! The `gresky` program: arguments in, rendered results out.
 
 mod accounting;
+mod alert;
 mod bill;
 mod capture;
 mod check;
@@ -53,6 +54,8 @@ enum Command {
     Report(report::Report),
     /// Price GPU use by account, user, project, partition or type
     Bill(bill::Bill),
+    /// Find poor use of GPUs and mail its owners, from Job Defense Shield's files
+    Alert(alert::Alert),
     /// Act as a node's Prolog or Epilog, or show its job's GPUs
     Hook(hook::Hook),
     /// Gather equal lines from many nodes under one hostlist
@@ -73,6 +76,7 @@ fn main() -> ExitCode {
         Command::Capture(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Bill(command) => command.run(),
+        Command::Alert(command) => command.run(),
         Command::Hook(command) => command.run(),
         Command::Fold(command) => command.run(),
         Command::Completions(command) => command.run(),

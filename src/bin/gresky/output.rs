@@ -20,6 +20,13 @@ impl Outcome {
     }
 }
 
+/// For a command with no other formats.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
 /// Why a command could not run.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::columns::Column;
 use super::dump::Cells;
-use crate::syntax::Syntax;
 use crate::syntax::time::{self, Clock, Reading};
 use crate::syntax::tres::{Holding, for_each_holding};
+use crate::syntax::{Syntax, amount};
 use crate::{Error, Result};
 
 /// Far above any cluster, and low enough that no sum overflows.
@@ -55,6 +55,8 @@ impl std::ops::AddAssign for Held {
 
 pub struct Job<'a> {
     pub(super) cells: Cells<'a>,
+    /// Grows with its place in the file.
+    pub offset: u64,
     pub held: Held,
     /// `None` if the record has only a duration. For a running job, it ends when the record was made.
     pub span: Option<Range<i64>>,
@@ -92,6 +94,42 @@ impl<'a> Job<'a> {
         self.word(if self.cells.dump.has(Column::JobId) { Column::JobId } else { Column::JobIdRaw })
     }
 
+    pub fn is_pending(&self) -> bool {
+        self.word(Column::State).eq_ignore_ascii_case(b"PENDING")
+    }
+
+    /// Without time suspended, if the record shows that.
+    pub fn seconds_run(&self) -> Result<i64> {
+        Ok(self.stated_seconds()?.unwrap_or(self.seconds))
+    }
+
+    /// In seconds. `None` for `UNLIMITED` and `Partition_Limit`, which Slurm also stores as the largest numbers.
+    pub fn limit(&self) -> Option<i64> {
+        let minutes = self.number(Column::LimitRaw).ok().flatten().filter(|minutes| (1..0xffff_fff0).contains(minutes));
+        minutes.map(|minutes| minutes as i64 * 60).or_else(|| time::duration(self.word(Column::Limit)))
+    }
+
+    pub fn cpus(&self) -> Option<u64> {
+        self.amount(Column::Cpus, b"cpu=")
+    }
+
+    pub fn nodes(&self) -> Option<u64> {
+        self.amount(Column::Nodes, b"node=")
+    }
+
+    /// From its own column, or else from AllocTRES. sacct writes 1024 as `1K`.
+    fn amount(&self, column: Column, entry: &[u8]) -> Option<u64> {
+        self.number(column).ok().flatten().or_else(|| {
+            let text = self.tres().split(|byte| *byte == b',').find_map(|each| each.strip_prefix(entry))?;
+            let (digits, unit) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
+            amount::number(digits)?.checked_mul(amount::multiplier(unit)?)
+        })
+    }
+
+    pub fn time(&self, column: Column) -> Option<i64> {
+        Some(time::read(self.word(column))??.first)
+    }
+
     pub fn tres(&self) -> &'a [u8] {
         tres(&self.cells).0
     }
@@ -102,8 +140,8 @@ impl<'a> Job<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn unread(cells: Cells<'a>) -> Self {
-        Self { cells, held: Held::default(), span: None, seconds: 0, is_running: false, is_doubtful: false }
+    pub(super) fn unread(cells: Cells<'a>, offset: u64) -> Self {
+        Self { cells, offset, held: Held::default(), span: None, seconds: 0, is_running: false, is_doubtful: false }
     }
 
     /// False for a step, and for a job that never ran. It works in place: moving a job costs a quarter of reading it.
@@ -165,19 +203,26 @@ impl<'a> Job<'a> {
         Ok(true)
     }
 
-    fn elapsed(&self) -> Result<Option<i64>> {
-        let read = |column| match self.word(column) {
+    fn duration(&self, column: Column) -> Result<Option<i64>> {
+        match self.word(column) {
             b"" => Ok(None),
             cell => time::duration(cell).map(Some).ok_or_else(|| self.cells.invalid(column, "a duration")),
-        };
-        let elapsed = match self.number(Column::ElapsedRaw)?.map(u32::try_from) {
+        }
+    }
+
+    fn stated_seconds(&self) -> Result<Option<i64>> {
+        Ok(match self.number(Column::ElapsedRaw)?.map(u32::try_from) {
             Some(raw) => Some(raw.map_err(|_| self.cells.invalid(Column::ElapsedRaw, "a job's seconds"))?.into()),
-            None => read(Column::Elapsed)?,
-        };
+            None => self.duration(Column::Elapsed)?,
+        })
+    }
+
+    fn elapsed(&self) -> Result<Option<i64>> {
+        let elapsed = self.stated_seconds()?;
         if elapsed.is_none() && !(self.cells.dump.has(Column::Start) && self.cells.dump.has(Column::End)) {
             return Err(self.cells.invalid(Column::Elapsed, "a duration"));
         }
-        Ok(elapsed.zip(read(Column::Suspended)?.or(Some(0))).map(|(ran, suspended)| ran + suspended))
+        Ok(elapsed.zip(self.duration(Column::Suspended)?.or(Some(0))).map(|(ran, suspended)| ran + suspended))
     }
 }
 

@@ -13,7 +13,7 @@ use super::dump::{Dump, Rewriter};
 use crate::syntax::time::Elapsed;
 use crate::{Error, Result};
 
-const TITLES: &str = "JobID JobIDRaw JobName Comment WCKey Cluster Account User Partition QOS State AssocID ReservationId Start End ElapsedRaw Suspended AllocTRES";
+const TITLES: &str = "JobID JobIDRaw JobName Comment WCKey Cluster Account User Partition QOS State AssocID ReservationId Start End ElapsedRaw Suspended AllocTRES AdminComment Submit Eligible TimelimitRaw NNodes";
 
 /// The shape of these differs between releases.
 #[derive(Default, Deserialize)]
@@ -35,6 +35,7 @@ struct Details {
     job_id: Value,
     time: Value,
     tres: Value,
+    allocation_nodes: Value,
 }
 
 /// A string, a number, a list of one, or `{"set": true, "number": 1}`.
@@ -49,7 +50,7 @@ fn text(value: &Value) -> String {
 }
 
 impl Details {
-    fn cells(&self) -> Result<[String; 18], &'static str> {
+    fn cells(&self) -> Result<[String; 23], &'static str> {
         if !self.time.is_object() || !self.tres.is_object() {
             return Err("a job has no time or no tres, so this is not the output of sacct --json");
         }
@@ -87,6 +88,11 @@ impl Details {
             time("elapsed"),
             Elapsed(time("suspended").parse().unwrap_or(0)).to_string(),
             self.tres["allocated"].as_array().into_iter().flatten().filter_map(entry).collect::<Vec<_>>().join(","),
+            text(&self.comment["administrator"]),
+            time("submission"),
+            time("eligible"),
+            time("limit"),
+            text(&self.allocation_nodes),
         ])
     }
 }

@@ -43,6 +43,41 @@ const COLUMNS: [Column; 14] = {
 /// sacct asks slurmdbd for more to print these.
 const BILL_COLUMNS: [Column; 2] = [Column::Qos, Column::WcKey];
 
+const ALERT_COLUMNS: [Column; 19] = {
+    use Column::*;
+    [
+        JobId,
+        JobIdRaw,
+        User,
+        Cluster,
+        Account,
+        Partition,
+        ElapsedRaw,
+        LimitRaw,
+        Nodes,
+        Cpus,
+        AllocTres,
+        Submit,
+        Eligible,
+        Start,
+        End,
+        Qos,
+        State,
+        AdminComment,
+        JobName,
+    ]
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose<'a> {
+    Report,
+    Bill,
+    /// Only the last run of a requeued job, which is the one that Jobstats describes.
+    Alert {
+        partitions: &'a [String],
+    },
+}
+
 type List<T> = Result<Vec<T>>;
 
 pub struct Query<'a> {
@@ -54,7 +89,7 @@ pub struct Query<'a> {
     pub accounts: &'a [String],
     /// The most seconds that one call of sacct covers.
     pub slice: i64,
-    pub is_for_bill: bool,
+    pub purpose: Purpose<'a>,
 }
 
 pub struct Live {
@@ -160,6 +195,14 @@ impl Query<'_> {
         Ok(Live { records, listings, version, known_jobs: known_jobs.ok().flatten(), notes })
     }
 
+    /// The jobs alone.
+    pub fn jobs(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Records> {
+        if !nix::unistd::getuid().is_root() {
+            self.is_limited(&Config(sacctmgr(&["config"])?()?))?;
+        }
+        self.records(self.slice, progress)
+    }
+
     /// Whether PrivateData applies to this user. Fails if it hides jobs that are asked for.
     fn is_limited(&self, config: &Config) -> Result<bool> {
         let uid = nix::unistd::getuid();
@@ -178,7 +221,11 @@ impl Query<'_> {
             _ if is_own || !config.hides("jobs") => Ok(true),
             _ => Err(Error::Failed(format!(
                 "slurmdbd has PrivateData=jobs, so sacct would hide other users' jobs from you; run this as root or as \
-                 an operator, or ask for your own with --user {name}, or for an --account that you coordinate"
+                 an operator{}",
+                match self.purpose {
+                    Purpose::Alert { .. } => String::new(),
+                    _ => format!(", or ask for your own with --user {name}, or for an --account that you coordinate"),
+                }
             ))),
         }
     }
@@ -186,7 +233,14 @@ impl Query<'_> {
     fn records(&self, slice: i64, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Records> {
         let (delimiter, Range { start, end }) = (secret_delimiter(), self.window.clone());
         let starts: Vec<_> = (start..end).step_by(slice as usize).collect();
-        let columns = [&COLUMNS[..], if self.is_for_bill { &BILL_COLUMNS } else { &[] }].concat();
+        let (columns, selection) = match self.purpose {
+            Purpose::Report => (COLUMNS.to_vec(), Some("--duplicates".to_owned())),
+            Purpose::Bill => ([&COLUMNS[..], &BILL_COLUMNS].concat(), Some("--duplicates".to_owned())),
+            Purpose::Alert { partitions } => (
+                ALERT_COLUMNS.to_vec(),
+                (!partitions.is_empty()).then(|| format!("--partition={}", partitions.join(","))),
+            ),
+        };
         let mut titles: Vec<_> = columns.iter().map(|column| column.title()).collect();
         titles.push("");
         let file = tempfile::tempfile().map_err(scratch_error)?;
@@ -196,20 +250,13 @@ impl Query<'_> {
             progress(index, starts.len());
             let to = end.min(from + slice);
             let mut sacct = program("sacct")?;
-            sacct.args([
-                "--allusers",
-                "--allocations",
-                "--duplicates",
-                "--noheader",
-                "--parsable",
-                "--format",
-                &format_of(&columns),
-            ]);
+            sacct.args(["--allusers", "--allocations", "--noheader", "--parsable", "--format", &format_of(&columns)]);
             sacct.args([
                 format!("--delimiter={delimiter}"),
                 format!("--starttime=uts{from}"),
                 format!("--endtime=uts{to}"),
             ]);
+            sacct.args(&selection);
             sacct.arg(self.cluster.map_or("--local".to_owned(), |cluster| format!("--clusters={cluster}")));
             Running::save(&mut sacct, &dump.file, SLICE_TIMEOUT).map_err(failed("sacct"))?;
             let length = dump.file.metadata().map_err(scratch_error)?.len();

@@ -16,5 +16,5 @@ pub use columns::Column;
 pub use dump::Dump;
 pub use job::{Held, Job};
 pub use listings::{Association, Event, Listings, Reservation};
-pub use live::{Query, proper_name};
+pub use live::{Purpose, Query, proper_name};
 pub use records::Records;

@@ -17,6 +17,8 @@ pub struct Records {
     /// Where each slice of a query stops, and the ends of the jobs that are its own: one that spans two is in both.
     slices: Vec<(u64, Range<i64>)>,
     now: i64,
+    /// Whether jobs that wait are handed out too.
+    pub with_pending: bool,
     /// Where a file is several dumps in a row: the offsets of the records that a later one replaces.
     replaced: OnceCell<HashSet<u64>>,
 }
@@ -40,7 +42,7 @@ impl Records {
     }
 
     pub(super) fn new(dump: Dump, slices: Vec<(u64, Range<i64>)>, now: i64) -> Self {
-        Self { dump, slices, now, replaced: OnceCell::new() }
+        Self { dump, slices, now, with_pending: false, replaced: OnceCell::new() }
     }
 
     pub fn has_times(&self) -> bool {
@@ -49,13 +51,15 @@ impl Records {
 
     /// Whether it is a run that is to be counted.
     #[inline(always)]
-    fn read<S>(&self, job: &mut Job, offset: u64, reader: &mut Reader<S>) -> Result<bool> {
+    fn read<S>(&self, job: &mut Job, reader: &mut Reader<S>) -> Result<bool> {
+        let offset = job.offset;
         match job.read(&mut reader.clock, self.now) {
             Ok(true) => {}
             Err(_) if job.cells.is_header() => {
                 reader.has_seen_header = true;
                 return Ok(false);
             }
+            Ok(false) if self.with_pending => return Ok(job.is_pending()),
             no_run => return no_run,
         }
         // A comment's second line can pass for a row of this list. Slurm gives every job CPUs.
@@ -89,8 +93,8 @@ impl Records {
             .map(|_| Reader { state: new(), clock: Clock::default(), has_seen_header: false })
             .collect();
         self.dump.share(&mut readers, |reader, cells, offset| {
-            let mut job = Job::unread(cells);
-            if self.read(&mut job, offset, reader)? { visit(&mut reader.state, &job) } else { Ok(()) }
+            let mut job = Job::unread(cells, offset);
+            if self.read(&mut job, reader)? { visit(&mut reader.state, &job) } else { Ok(()) }
         })?;
         if readers.iter().any(|reader| reader.has_seen_header) && self.replaced.get().is_none() {
             let _ = self.replaced.set(self.find_replaced()?);
@@ -103,8 +107,8 @@ impl Records {
     pub fn for_each(&self, mut visit: impl FnMut(&Job) -> Result<()>) -> Result<()> {
         let mut reader = Reader { state: (), clock: Clock::default(), has_seen_header: false };
         self.dump.for_each(|cells, offset| {
-            let mut job = Job::unread(cells);
-            if self.read(&mut job, offset, &mut reader)? { visit(&job) } else { Ok(()) }
+            let mut job = Job::unread(cells, offset);
+            if self.read(&mut job, &mut reader)? { visit(&job) } else { Ok(()) }
         })
     }
 

@@ -177,7 +177,9 @@ fn rewrite_fixed_width(path: &Path, file: File, header: &[u8], rule: &[u8], firs
             .zip(&columns)
             .any(|(cell, column)| matches!(column, Some(JobId | JobIdRaw)) && cell.contains(&b'.'));
         let is_cut = |(cell, column): &(&Vec<u8>, &Option<Column>)| {
-            cell.ends_with(b"+") && !matches!(column, None | Some(JobName | State | Other)) && !is_step
+            cell.ends_with(b"+")
+                && !matches!(column, None | Some(JobName | State | AdminComment | Limit | LimitRaw | Other))
+                && !is_step
         };
         let is_shifted =
             spans.iter().any(|span| line.get(span.end - 1).is_some_and(|byte| !byte.is_ascii_whitespace()));

@@ -25,7 +25,7 @@ fn write_number(cell: &Cell, out: &mut Vec<u8>) -> io::Result<()> {
         Cell::None | Cell::Text(_) | Cell::Nested(..) => Ok(()),
         Cell::Count(count) => write!(out, "{count}"),
         Cell::Used(seconds) => write!(out, "{}", hours(*seconds, 4)),
-        Cell::Number(number) => write!(out, "{number}"),
+        Cell::Number(number) | Cell::Figure(number, _) => write!(out, "{number}"),
         Cell::Elapsed(seconds) => write!(out, "{}", Elapsed(*seconds)),
         Cell::Time(time) => write!(out, "{}", Stamp(*time)),
     }
@@ -39,7 +39,7 @@ pub fn csv(table: &Table, out: &mut dyn Write) -> Result<()> {
     };
     let title =
         |key: &str| if key == "elapsed_seconds" { "elapsed".to_owned() } else { key.replace("seconds", "hours") };
-    out.write_record(table.columns.iter().map(|column| title(column.key))).map_err(failed)?;
+    out.write_record(table.columns.iter().map(|column| title(&column.key))).map_err(failed)?;
     table.for_each(|row| {
         for cell in row {
             number.clear();

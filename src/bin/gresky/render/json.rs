@@ -11,22 +11,33 @@ use super::{Document, failed};
 
 fn write_row(table: &Table, row: &[Cell], out: &mut Vec<u8>) -> io::Result<()> {
     for (index, (column, cell)) in table.columns.iter().zip(row).enumerate() {
-        out.extend([if index == 0 { "{\"" } else { ",\"" }, column.key, "\":"].iter().flat_map(|part| part.bytes()));
+        out.extend([if index == 0 { "{\"" } else { ",\"" }, &column.key, "\":"].iter().flat_map(|part| part.bytes()));
         match cell {
             Cell::None => out.extend(b"null"),
             Cell::Text(text) | Cell::Nested(_, text) => serde_json::to_writer(&mut *out, text)?,
             Cell::Count(number) | Cell::Used(number) | Cell::Elapsed(number) | Cell::Time(number) => {
                 out.extend(itoa::Buffer::new().format(*number).bytes());
             }
-            Cell::Number(number) => write!(out, "{number}")?,
+            Cell::Number(number) | Cell::Figure(number, _) => write!(out, "{number}")?,
         }
     }
     out.write_all(b"}")
 }
 
+/// An object for each row.
+pub fn rows(table: &Table) -> Result<serde_json::Value> {
+    let mut text = Vec::new();
+    write_array(table, &mut text)?;
+    serde_json::from_slice(&text).map_err(|error| failed(error.into()))
+}
+
 fn write_rows(key: &str, table: &Table, out: &mut dyn Write) -> Result<()> {
+    write!(out, ",\"{key}\":").map_err(failed).and_then(|()| write_array(table, out))
+}
+
+fn write_array(table: &Table, out: &mut dyn Write) -> Result<()> {
     let (mut text, mut separator) = (Vec::new(), "");
-    write!(out, ",\"{key}\":[").map_err(failed)?;
+    write!(out, "[").map_err(failed)?;
     table.for_each(|row| {
         text.clear();
         text.extend(std::mem::replace(&mut separator, ",").bytes());

@@ -62,6 +62,7 @@ fn shown<'a>(cell: &'a Cell) -> Cow<'a, str> {
         Cell::Count(count) => grouped(count).into(),
         Cell::Used(seconds) => grouped(hours(*seconds, 1)).into(),
         Cell::Number(number) => grouped(number).into(),
+        Cell::Figure(number, unit) => format!("{number}{unit}").into(),
         Cell::Elapsed(seconds) => Elapsed(*seconds).to_string().into(),
         Cell::Time(time) => Stamp(*time).to_string().into(),
     }

@@ -59,7 +59,7 @@ impl Sheet<'_> {
             }
             Cell::Count(count) => (*count as f64, &style.whole),
             Cell::Used(seconds) => (*seconds as f64 / 3600.0, &style.decimal),
-            Cell::Number(number) => (
+            Cell::Number(number) | Cell::Figure(number, _) => (
                 number.to_string().parse().unwrap_or(f64::NAN),
                 if number.scale() > 2 { &style.precise } else { &style.decimal },
             ),

@@ -1,0 +1,160 @@
+//! The window's jobs, read once for all entries. Only the measurements that some entry needs are decoded.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::intake::{Part, Terms};
+use super::keys::suggestion;
+use super::run::{Run, Waiting};
+use super::{Config, DAY, Entry, Overview};
+use crate::slurm::accounting::{Column, Dump, Purpose, Query, Records};
+use crate::syntax::text::plural;
+use crate::{Error, Result};
+
+const SLICE: i64 = 32 * DAY;
+
+/// Which jobs a run is about.
+pub struct Selection<'a> {
+    pub start: Option<i64>,
+    pub end: Option<i64>,
+    pub days: i64,
+    pub now: i64,
+    /// Empty is all.
+    pub clusters: &'a [String],
+    pub partitions: &'a [String],
+    /// Whether a job's time before the window is left out.
+    pub is_strict: bool,
+    pub overviews: &'a [&'static Overview],
+    /// A user all of whose jobs are kept.
+    pub explained: Option<&'a str>,
+}
+
+pub struct Jobs {
+    /// `None` if the records have no times.
+    pub window: Option<Range<i64>>,
+    pub notes: Vec<String>,
+    /// In sacct's order.
+    pub(super) runs: Vec<Run>,
+    pub(super) waiting: Vec<Waiting>,
+    /// Each cluster and partition that had a job.
+    places: BTreeSet<(String, String)>,
+    pub(super) records: Records,
+}
+
+impl Selection<'_> {
+    fn window(&self, usual_end: impl FnOnce() -> Result<i64>) -> Result<Range<i64>> {
+        let end = self.end.or(self.start.map(|start| start + self.days * DAY)).map_or_else(usual_end, Ok)?;
+        let window = self.start.unwrap_or(end - self.days * DAY)..end;
+        if window.is_empty() { Err(Error::Parse("the start is not before the end".into())) } else { Ok(window) }
+    }
+
+    pub fn has_cluster(&self, cluster: &str) -> bool {
+        self.clusters.is_empty() || self.clusters.iter().any(|own| own == "all" || own.eq_ignore_ascii_case(cluster))
+    }
+}
+
+impl Jobs {
+    pub fn live(selection: &Selection, config: &Config) -> Result<Self> {
+        let (window, now) = (selection.window(|| Ok(selection.now))?, selection.now);
+        if window.start >= now {
+            return Err(Error::Parse("the window has not begun".into()));
+        }
+        let clusters = if selection.clusters.is_empty() { "all".to_owned() } else { selection.clusters.join(",") };
+        let query = Query {
+            window: window.start.max(1)..window.end.min(now),
+            now,
+            cluster: Some(&clusters),
+            users: &[],
+            accounts: &[],
+            slice: SLICE,
+            purpose: Purpose::Alert { partitions: selection.partitions },
+        };
+        Self::gather(query.jobs(&|_, _| {})?, Some(window), selection, config)
+    }
+
+    /// With no start or end given, the window ends at the file's last moment.
+    pub fn saved(dump: Dump, selection: &Selection, config: &Config) -> Result<Self> {
+        let entries = &config.entries;
+        let for_entries = entries.iter().flat_map(|entry| entry.kind.columns.iter().copied());
+        let needed =
+            for_entries.chain(selection.overviews.iter().flat_map(|overview| overview.columns.iter().copied()));
+        let conditional = [
+            (&[Column::Cluster][..], entries.iter().any(|entry| !entry.is_on(&entries[0].cluster))),
+            (&[Column::Qos], entries.iter().any(|entry| !entry.excluded_qos.is_empty())),
+            (&[Column::Start], selection.is_strict),
+        ];
+        let always = [&[Column::User][..], &[Column::JobId, Column::JobIdRaw], &[Column::Partition]];
+        for columns in
+            needed.chain(always).chain(conditional.into_iter().filter_map(|(columns, is)| is.then_some(columns)))
+        {
+            dump.require(columns, "this run needs")?;
+        }
+        let records = Records::saved(dump, selection.now)?;
+        let window =
+            records.has_times().then(|| selection.window(|| last_moment(&records, selection.now))).transpose()?;
+        Self::gather(records, window, selection, config)
+    }
+
+    fn gather(
+        mut records: Records,
+        window: Option<Range<i64>>,
+        selection: &Selection,
+        config: &Config,
+    ) -> Result<Self> {
+        records.with_pending = selection.overviews.iter().any(|overview| overview.is_of_waiting_jobs);
+        let terms = Terms {
+            selection,
+            config,
+            window: window.clone().unwrap_or(i64::MIN..i64::MAX),
+            has_names: records.dump.has(Column::JobName),
+            with_nodes: config.entries.iter().any(|entry| entry.nodes.is_some()),
+        };
+        let parts = records.fold(Part::default, |part, job| part.add(job, &terms))?;
+        let odd_names: u64 = parts.iter().map(|part| part.odd_names).sum();
+        let notes = (odd_names > 0).then(|| format!("{} had a name that is not UTF-8", plural(odd_names, "job")));
+        let mut jobs = Self {
+            window,
+            notes: Vec::from_iter(notes),
+            runs: Vec::new(),
+            waiting: Vec::new(),
+            places: BTreeSet::new(),
+            records,
+        };
+        jobs.runs.reserve_exact(parts.iter().map(|part| part.runs.len()).sum());
+        for mut part in parts {
+            jobs.runs.append(&mut part.runs);
+            jobs.waiting.append(&mut part.waiting);
+            let places: BTreeSet<_> =
+                part.kinds.values().map(|kind| (&kind.labels.cluster, &kind.labels.partition)).collect();
+            jobs.places.extend(places.into_iter().map(|(cluster, partition)| (cluster.clone(), partition.clone())));
+        }
+        jobs.runs.sort_by_key(|run| run.offset);
+        jobs.waiting.sort_by_key(|job| job.run.offset);
+        Ok(jobs)
+    }
+
+    /// What to say if there are jobs, and none is of the entry's cluster.
+    pub fn lacks_cluster(&self, entry: &Entry) -> Option<String> {
+        let clusters: BTreeSet<_> = self.places.iter().map(|(cluster, _)| &**cluster).collect();
+        (!clusters.is_empty() && !clusters.iter().any(|cluster| entry.is_on(cluster))).then(|| {
+            let (hint, seen) =
+                (suggestion(&entry.cluster, clusters.iter().copied()), Vec::from_iter(clusters).join(", "));
+            format!("{}: no job is of cluster {}, only of {seen}{hint}", entry.name, entry.cluster)
+        })
+    }
+
+    pub(super) fn partitions_of(&self, entry: &Entry) -> Vec<&str> {
+        self.places.iter().filter(|(cluster, _)| entry.is_on(cluster)).map(|(_, partition)| &**partition).collect()
+    }
+}
+
+fn last_moment(records: &Records, now: i64) -> Result<i64> {
+    let latest = records.fold(
+        || None,
+        |latest, job| {
+            *latest = job.span.as_ref().map(|span| span.end).max(*latest);
+            Ok(())
+        },
+    )?;
+    Ok(latest.into_iter().flatten().max().unwrap_or(now))
+}
