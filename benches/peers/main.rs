@@ -1,5 +1,6 @@
 //! Times each feature beside its peer. `make bench` sets up what this needs. Arguments pick parts by name.
 
+mod alerts;
 mod reports;
 
 #[allow(dead_code)]
@@ -17,7 +18,7 @@ use support::site::{SETTINGS, Site};
 use support::{Run, project, sandbox, write};
 
 fn main() {
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 8] = [
         ("count", count),
         ("python", count_in_python),
         ("prolog", prolog),
@@ -25,6 +26,7 @@ fn main() {
         ("all-nodes", check_all_nodes),
         ("saved", reports::saved),
         ("live", reports::live),
+        ("alert", alerts::low_efficiency),
     ];
     let picked: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     parts

@@ -47,7 +47,7 @@ fn rows(count: u32) -> String {
 }
 
 /// The median ms of each command.
-fn time(commands: &[&str]) -> Vec<f64> {
+pub fn time(commands: &[&str]) -> Vec<f64> {
     let export = tempfile::NamedTempFile::new().unwrap();
     succeed(
         Command::new("hyperfine")
@@ -59,7 +59,7 @@ fn time(commands: &[&str]) -> Vec<f64> {
     medians(&read(export.path()))
 }
 
-fn peak_megabytes(command: &str) -> f64 {
+pub fn peak_megabytes(command: &str) -> f64 {
     let run = Run::of(Command::new("time").args(["-f", "%M"]).args(command.split(' ')), b"");
     run.stderr.lines().last().unwrap().parse::<f64>().unwrap() / 1024.0
 }

@@ -109,13 +109,23 @@ pub fn hours(seconds: i64) -> f64 {
     seconds as f64 / 3600.0
 }
 
-/// Kahan's, as in pandas, so that a mean that is exactly on a threshold falls on the same side.
+/// Kahan's, as in pandas, so that a figure that is exactly on a threshold or a half falls on the same side.
+#[derive(Clone, Copy, Default)]
+pub struct Sum {
+    pub total: f64,
+    lost: f64,
+}
+
+impl Sum {
+    #[must_use]
+    pub fn plus(self, number: f64) -> Self {
+        let total = self.total + (number - self.lost);
+        Self { total, lost: total - self.total - (number - self.lost) }
+    }
+}
+
 pub fn sum(numbers: impl Iterator<Item = f64>) -> f64 {
-    let add = |(total, lost): (f64, f64), number: f64| {
-        let next = total + (number - lost);
-        (next, next - total - (number - lost))
-    };
-    numbers.fold((0.0, 0.0), add).0
+    numbers.fold(Sum::default(), Sum::plus).total
 }
 
 #[cfg(test)]

@@ -12,14 +12,14 @@ use crate::Result;
 use crate::slurm::accounting::{Column, Job};
 use crate::usage::meter::{Lack, Meter};
 
-const LABELS: [Column; 5] = [Column::User, Column::Cluster, Column::Partition, Column::Account, Column::Qos];
-
 pub struct Terms<'a> {
     pub selection: &'a Selection<'a>,
     pub config: &'a Config,
     pub window: Range<i64>,
     pub has_names: bool,
     pub with_nodes: bool,
+    /// Whether the account and the QOS matter. Fewer labels make fewer kinds of job, which then stay in the cache.
+    pub with_all_labels: bool,
 }
 
 /// What is wanted of the jobs that have these labels.
@@ -35,16 +35,28 @@ pub struct Part {
     pub runs: Vec<Run>,
     pub waiting: Vec<Waiting>,
     pub kinds: HashMap<Vec<u8>, Wanted>,
+    pub last_moment: Option<i64>,
     pub odd_names: u64,
     key: Vec<u8>,
     meter: Meter,
 }
 
 impl Terms<'_> {
+    fn labels<'j>(&self, job: &Job<'j>) -> [&'j [u8]; 5] {
+        let more = |column| if self.with_all_labels { job.word(column) } else { b"" };
+        [
+            job.word(Column::User),
+            job.word(Column::Cluster),
+            job.word(Column::Partition),
+            more(Column::Account),
+            more(Column::Qos),
+        ]
+    }
+
     fn wanted(&self, job: &Job) -> Wanted {
         let Self { selection, config, .. } = self;
         let [user, cluster, partition, account, qos] =
-            LABELS.map(|column| String::from_utf8_lossy(job.word(column)).into_owned());
+            self.labels(job).map(|label| String::from_utf8_lossy(label).into_owned());
         let is_selected = (cluster.is_empty() || selection.has_cluster(&cluster))
             && (selection.partitions.is_empty() || selection.partitions.contains(&partition));
         let partition = config.renamings.get(&partition).cloned().unwrap_or(partition);
@@ -69,9 +81,10 @@ impl Part {
         if span.is_some_and(|span| span.end < window.start || span.start > window.end) {
             return Ok(());
         }
+        self.last_moment = self.last_moment.max(job.last_moment()?);
         self.key.clear();
-        for column in LABELS {
-            self.key.extend_from_slice(job.word(column));
+        for label in terms.labels(job) {
+            self.key.extend_from_slice(label);
             self.key.push(0);
         }
         let wanted = match self.kinds.get(&self.key) {
@@ -81,8 +94,10 @@ impl Part {
         if !wanted.is_kept {
             return Ok(());
         }
-        let before = span.filter(|_| terms.selection.is_strict).map_or(0, |span| (window.start - span.start).max(0));
-        let (seconds, gpus, name) = (job.seconds_run()? - before, job.held.gpus() as u32, job.text(Column::JobName));
+        let before =
+            span.filter(|_| terms.selection.is_strict).map_or(0, |span| window.start.saturating_sub(span.start).max(0));
+        let (seconds, gpus, name) =
+            (job.stated_seconds()?.unwrap_or(job.seconds) - before, job.held.gpus() as u32, job.text(Column::JobName));
         let is_measured = seconds > 0 && seconds as f64 >= wanted.measured_from[usize::from(gpus > 0)];
         let usage = if is_measured { self.meter.measure(job) } else { Err(Lack::Absent) };
         let count = |count: Option<u64>| count.and_then(|count| count.try_into().ok()).unwrap_or(0);
@@ -95,6 +110,7 @@ impl Part {
             labels: wanted.labels.clone(),
             id: String::from_utf8_lossy(job.id()).into(),
             seconds,
+            end: span.map_or(i64::MAX, |span| span.end),
             limit: job.limit().and_then(|limit| limit.try_into().ok()),
             gpus,
             cores: count(job.cpus()),

@@ -38,12 +38,13 @@ pub struct Jobs {
     pub(super) waiting: Vec<Waiting>,
     /// Each cluster and partition that had a job.
     places: BTreeSet<(String, String)>,
+    last_moment: Option<i64>,
     pub(super) records: Records,
 }
 
 impl Selection<'_> {
-    fn window(&self, usual_end: impl FnOnce() -> Result<i64>) -> Result<Range<i64>> {
-        let end = self.end.or(self.start.map(|start| start + self.days * DAY)).map_or_else(usual_end, Ok)?;
+    fn window(&self, usual_end: i64) -> Result<Range<i64>> {
+        let end = self.end.or(self.start.map(|start| start + self.days * DAY)).unwrap_or(usual_end);
         let window = self.start.unwrap_or(end - self.days * DAY)..end;
         if window.is_empty() { Err(Error::Parse("the start is not before the end".into())) } else { Ok(window) }
     }
@@ -55,7 +56,7 @@ impl Selection<'_> {
 
 impl Jobs {
     pub fn live(selection: &Selection, config: &Config) -> Result<Self> {
-        let (window, now) = (selection.window(|| Ok(selection.now))?, selection.now);
+        let (window, now) = (selection.window(selection.now)?, selection.now);
         if window.start >= now {
             return Err(Error::Parse("the window has not begun".into()));
         }
@@ -90,9 +91,18 @@ impl Jobs {
             dump.require(columns, "this run needs")?;
         }
         let records = Records::saved(dump, selection.now)?;
-        let window =
-            records.has_times().then(|| selection.window(|| last_moment(&records, selection.now))).transpose()?;
-        Self::gather(records, window, selection, config)
+        let is_open = selection.start.or(selection.end).is_none();
+        if !records.has_times() || !is_open {
+            let window = records.has_times().then(|| selection.window(selection.now)).transpose()?;
+            return Self::gather(records, window, selection, config);
+        }
+        let mut jobs = Self::gather(records, None, selection, config)?;
+        let window = selection.window(jobs.last_moment.unwrap_or(selection.now))?;
+        if selection.is_strict {
+            return Self::gather(jobs.records, Some(window), selection, config);
+        }
+        jobs.runs.retain(|run| run.end >= window.start);
+        Ok(Self { window: Some(window), ..jobs })
     }
 
     fn gather(
@@ -107,6 +117,8 @@ impl Jobs {
             config,
             window: window.clone().unwrap_or(i64::MIN..i64::MAX),
             has_names: records.dump.has(Column::JobName),
+            with_all_labels: !selection.overviews.is_empty()
+                || config.entries.iter().any(|entry| !entry.excluded_qos.is_empty()),
             with_nodes: config.entries.iter().any(|entry| entry.nodes.is_some()),
         };
         let parts = records.fold(Part::default, |part, job| part.add(job, &terms))?;
@@ -118,11 +130,12 @@ impl Jobs {
             runs: Vec::new(),
             waiting: Vec::new(),
             places: BTreeSet::new(),
+            last_moment: parts.iter().filter_map(|part| part.last_moment).max(),
             records,
         };
-        jobs.runs.reserve_exact(parts.iter().map(|part| part.runs.len()).sum());
         for mut part in parts {
-            jobs.runs.append(&mut part.runs);
+            part.runs.append(&mut jobs.runs);
+            jobs.runs = part.runs;
             jobs.waiting.append(&mut part.waiting);
             let places: BTreeSet<_> =
                 part.kinds.values().map(|kind| (&kind.labels.cluster, &kind.labels.partition)).collect();
@@ -146,15 +159,4 @@ impl Jobs {
     pub(super) fn partitions_of(&self, entry: &Entry) -> Vec<&str> {
         self.places.iter().filter(|(cluster, _)| entry.is_on(cluster)).map(|(_, partition)| &**partition).collect()
     }
-}
-
-fn last_moment(records: &Records, now: i64) -> Result<i64> {
-    let latest = records.fold(
-        || None,
-        |latest, job| {
-            *latest = job.span.as_ref().map(|span| span.end).max(*latest);
-            Ok(())
-        },
-    )?;
-    Ok(latest.into_iter().flatten().max().unwrap_or(now))
 }

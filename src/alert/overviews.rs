@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::cells::columns;
-use super::figures::{fine_under, hours, round, whole};
+use super::figures::{Sum, figure, fine_under, hours, round, whole};
 use super::run::{Labels, Run, Waiting};
 use super::{DAY, Jobs};
 use crate::slurm::accounting::Column;
@@ -75,7 +75,7 @@ pub const OVERVIEWS: [&Overview; 4] = [
 struct Sums<'a> {
     users: HashSet<&'a str>,
     /// Of cores, and of GPUs.
-    seconds: [i64; 2],
+    hours: [Sum; 2],
 }
 
 /// `levels` are the first of cluster, partition, account and user. A share is of the level above the last.
@@ -87,15 +87,19 @@ fn usage<'a>(jobs: &'a Jobs, levels: &'static str, with_shares: bool) -> Table<'
         key[depth..].fill("");
         let sum = sums.entry(key).or_default();
         sum.users.insert(user);
-        sum.seconds = [sum.seconds[0] + job.seconds * i64::from(job.cores), sum.seconds[1] + job.gpu_seconds()];
+        sum.hours = [(0, job.cores), (1, job.gpus)]
+            .map(|(kind, count)| sum.hours[kind].plus(hours(job.seconds * i64::from(count))));
     }
     let mut sums = Vec::from_iter(sums);
     sums.sort_by(|(one, own), (other, others)| {
         // Clusters are in the order of their names.
         let above = (depth - 1).max(1);
-        (&one[..above], Reverse(own.seconds[0]), one).cmp(&(&other[..above], Reverse(others.seconds[0]), other))
+        one[..above]
+            .cmp(&other[..above])
+            .then(others.hours[0].total.total_cmp(&own.hours[0].total))
+            .then(one.cmp(other))
     });
-    let (whole_hours, mut rows) = (|sum: &Sums, kind: usize| round(hours(sum.seconds[kind]), 0), Vec::new());
+    let (whole_hours, mut rows) = (|sum: &Sums, kind: usize| round(sum.hours[kind].total, 0), Vec::new());
     for group in sums.chunk_by(|(one, _), (other, _)| one[..depth - 1] == other[..depth - 1]) {
         let totals = [0, 1].map(|kind| group.iter().map(|(_, sum)| whole_hours(sum, kind)).sum::<f64>());
         for (key, sum) in group {
@@ -103,9 +107,7 @@ fn usage<'a>(jobs: &'a Jobs, levels: &'static str, with_shares: bool) -> Table<'
             row.extend(with_shares.then(|| whole(sum.users.len() as f64)));
             for kind in [0, 1] {
                 row.push(whole(whole_hours(sum, kind)));
-                row.extend(
-                    with_shares.then(|| super::figures::figure(100.0 * whole_hours(sum, kind) / totals[kind], 0, "%")),
-                );
+                row.extend(with_shares.then(|| figure(100.0 * whole_hours(sum, kind) / totals[kind], 0, "%")));
             }
             rows.push(row);
         }

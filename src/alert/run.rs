@@ -38,6 +38,8 @@ pub struct Run {
     pub labels: Arc<Labels>,
     pub id: Box<str>,
     pub seconds: i64,
+    /// `i64::MAX` if it has no times.
+    pub end: i64,
     /// In seconds.
     pub limit: Option<u32>,
     pub gpus: u32,

@@ -181,7 +181,12 @@ impl<'a> Verdict<'a> {
 
     /// What the report rests on, in sentences.
     pub fn basis(&self) -> Vec<String> {
-        let shown = |seconds| round(hours(seconds), u32::from(hours(seconds) < 5.0));
+        let shown = |seconds| {
+            round(
+                hours(seconds),
+                [(180, 4), (18_000, 1)].iter().find(|(under, _)| seconds < *under).map_or(0, |(_, decimals)| *decimals),
+            )
+        };
         let (all, without) = (self.measured.with + self.measured.without, self.measured.without);
         let lack = |(lack, (jobs, seconds)): (&Lack, &(u64, i64))| {
             format!("  {} in {}: {}", shown(*seconds), plural(*jobs, "job"), lack.reason())
@@ -198,6 +203,9 @@ impl<'a> Verdict<'a> {
             lines.push("To get measurements, have Jobstats write its summaries to AdminComment, and include that column in a saved file.".into());
         } else if all == 0 {
             lines.push("No job with a GPU passed the filters. If some should have, see that AccountingStorageTRES has gres/gpu.".into());
+        }
+        if !self.entry.excluded_users.is_empty() {
+            lines.push("The excluded_users are left out of these hours, and of any rank.".into());
         }
         let seen = self.jobs.partitions_of(self.entry);
         let unseen =

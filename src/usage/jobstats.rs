@@ -30,6 +30,7 @@ impl Decoder {
         let payload = match comment {
             b"" | b"JS1:None" => return Err(Lack::Absent),
             b"JS1:Short" => return Err(Lack::TooShort),
+            [b'j', b's', b'1', b':', ..] => return Err(Lack::LowerCase),
             _ => comment.strip_prefix(b"JS1:").ok_or(Lack::OtherText)?,
         };
         self.packed.clear();

@@ -48,6 +48,7 @@ pub enum Lack {
     /// Some figure is missing or impossible.
     Partial,
     OtherText,
+    LowerCase,
     Broken,
     Oversized,
 }
@@ -60,6 +61,7 @@ impl Lack {
             Self::TooShort => "too short to sample",
             Self::Partial => "figures missing or invalid, such as for MIG or NaN",
             Self::OtherText => "other text in AdminComment",
+            Self::LowerCase => "a payload that an old sacctmgr turned to lower case",
             Self::Broken => "a broken payload",
             Self::Oversized => "an oversized payload",
         }

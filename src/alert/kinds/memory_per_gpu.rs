@@ -8,9 +8,7 @@ pub const KIND: Kind = Kind {
     title: "Too Much CPU Memory Per GPU",
     subject: "Consider Allocating Less CPU Memory per GPU",
     folder: "too_much_cpu_mem_per_gpu",
-    report: SortedJobs(
-        "JobID|User|Hours|Mem-Eff|CPU-Mem|Partition|GPUs|CPU-Mem-per-GPU|CPU-Mem-per-GPU-Limit|Emails?",
-    ),
+    report: SortedJobs("JobID|User|Hours|Mem-Eff|CPU-Mem|Partition|GPUs|CPU-Mem-per-GPU|CPU-Mem-per-GPU-Limit|Emails?"),
     mail: PerJob("JobID|Hours|Mem-Eff|CPU-Mem|GPUs|CPU-Mem-per-GPU|CPU-Mem-per-GPU-Limit"),
     log: PerJob("JobID|Partition|GPUs|CPU-Mem-per-GPU|Hours"),
     settings: &[

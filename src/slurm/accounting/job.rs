@@ -98,9 +98,10 @@ impl<'a> Job<'a> {
         self.word(Column::State).eq_ignore_ascii_case(b"PENDING")
     }
 
-    /// Without time suspended, if the record shows that.
-    pub fn seconds_run(&self) -> Result<i64> {
-        Ok(self.stated_seconds()?.unwrap_or(self.seconds))
+    /// The last moment that the record tells of.
+    pub fn last_moment(&self) -> Result<Option<i64>> {
+        let Some(span) = &self.span else { return Ok(None) };
+        Ok(Some(if self.is_running { span.start + self.stated_seconds()?.unwrap_or(0) } else { span.end }))
     }
 
     /// In seconds. `None` for `UNLIMITED` and `Partition_Limit`, which Slurm also stores as the largest numbers.
@@ -210,7 +211,8 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn stated_seconds(&self) -> Result<Option<i64>> {
+    /// Without time suspended. `None` if the record has only a start and an end.
+    pub fn stated_seconds(&self) -> Result<Option<i64>> {
         Ok(match self.number(Column::ElapsedRaw)?.map(u32::try_from) {
             Some(raw) => Some(raw.map_err(|_| self.cells.invalid(Column::ElapsedRaw, "a job's seconds"))?.into()),
             None => self.duration(Column::Elapsed)?,

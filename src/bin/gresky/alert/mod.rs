@@ -158,7 +158,8 @@ impl Alert {
         };
         let mut courier = Courier::new(config, Rota::new(config, now, days), mode)?;
         (courier.to_users, courier.to_admins) = (!self.no_emails_to_users, !self.no_emails_to_admins);
-        let jobs = self.jobs(&selection, config)?;
+        // The process is about to end, and freeing each job would add a twentieth to its time.
+        let jobs = std::mem::ManuallyDrop::new(self.jobs(&selection, config)?);
         let (entries, others): (Vec<_>, Vec<_>) =
             config.entries.iter().partition(|entry| selection.has_cluster(&entry.cluster));
         others.iter().for_each(|entry| output::note(format_args!("--clusters leaves out {}", entry.name)));
