@@ -9,6 +9,8 @@
 pub mod alert;
 mod capture;
 pub mod check;
+#[cfg(feature = "reports")]
+pub mod cluster;
 mod deadline;
 mod error;
 mod ffi;

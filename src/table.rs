@@ -70,7 +70,8 @@ pub fn hours(seconds: i64, decimals: u32) -> Decimal {
 
 #[derive(Clone, Debug)]
 pub struct Column {
-    /// For JSON. That of a column of `Used` ends in `seconds`, and CSV has `hours` in that place.
+    /// For JSON. That of a column of `Used` ends in `seconds`, and CSV has `hours` in that place. A column whose
+    /// key starts with `_` is for people alone, and one with no title for programs alone.
     pub key: Cow<'static, str>,
     pub title: Cow<'static, str>,
     /// Whether people are spared the column if it has nothing but zeros.

@@ -5,23 +5,16 @@ use std::path::Path;
 
 use regex_lite::Regex;
 use rust_decimal::Decimal;
-use serde::de::{self, IgnoredAny};
+use serde::de;
 use serde::{Deserialize, Deserializer};
 
+use crate::settings::{Parts, Skip};
 use crate::slurm::accounting::Column;
 use crate::{Error, Result, Root, settings};
 
 /// `project-id:NAME` anywhere, or a comment of one word.
 const PROJECT_PATTERN: &str = r#"(?i)project[-_ ]?id\s*[:=]\s*([^\s,;|"]+)|^\s*([^\s,;|"{}=:]+)\s*$"#;
 const MAX_RATE: i64 = 1_000_000_000;
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct File {
-    #[serde(rename = "exporters")]
-    _exporters: IgnoredAny,
-    billing: Option<Billing>,
-}
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -118,7 +111,8 @@ impl Billing {
     }
 
     pub fn parse(text: &str, file: &str) -> Result<Self> {
-        let mut billing = settings::parse::<File>(text, file)?.billing.unwrap_or_default();
+        let mut billing =
+            settings::parse::<Parts<Skip, Self>>(text, file)?.and_then(|parts| parts.billing).unwrap_or_default();
         billing.project_pattern.0 = billing.project_pattern.0.or_else(|| Regex::new(PROJECT_PATTERN).ok());
         Ok(Self { file: file.to_owned(), ..billing })
     }

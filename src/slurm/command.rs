@@ -26,6 +26,28 @@ pub fn find(program: &str) -> Option<PathBuf> {
         .find(is_program)
 }
 
+/// One of Slurm's clients. It prints times as seconds since 1970, and none of the user's variables narrows its answer.
+#[cfg(feature = "reports")]
+pub fn client(name: &str) -> Option<Command> {
+    let mut command = Command::new(find(name)?);
+    let prefixes = ["SQUEUE_", "SCONTROL_", "SACCT_", "SCANCEL_", "SLURM_JSON", "SLURM_YAML"];
+    for (variable, _) in std::env::vars_os() {
+        if prefixes.iter().any(|prefix| variable.as_encoded_bytes().starts_with(prefix.as_bytes())) {
+            command.env_remove(variable);
+        }
+    }
+    // With no TZ, the C library looks for the zone's file again at every time that it prints.
+    command.env("SLURM_TIME_FORMAT", "%s").env("TZ", "UTC0");
+    Some(command)
+}
+
+/// A delimiter that no user can have typed.
+#[cfg(feature = "reports")]
+pub(crate) fn secret_delimiter() -> String {
+    use std::hash::{BuildHasher, RandomState};
+    format!("\x1f{:012x}", RandomState::new().hash_one(0) >> 16)
+}
+
 /// A started program. Dropping it ends the program.
 pub struct Running {
     child: Child,

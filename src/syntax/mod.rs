@@ -5,6 +5,8 @@ pub(crate) mod conf;
 pub mod hostlist;
 mod idset;
 #[cfg(feature = "reports")]
+pub(crate) mod record;
+#[cfg(feature = "reports")]
 pub(crate) mod rows;
 pub mod text;
 #[cfg(feature = "reports")]

@@ -15,16 +15,12 @@ const ZONES: [(&str, &str, &str); 4] = [
     ("Australia/Sydney", "2025-04", "2025-05"),
 ];
 
-fn json(cluster: &Cluster, whom: &str, arguments: &str) -> Value {
-    serde_json::from_str(&cluster.run(whom, &format!("gresky {arguments} --format json"))).unwrap()
-}
-
 /// Gives the counts of runs, which sreport does not have.
 fn assert_equals_sreport(cluster: &Cluster, version: &str, start: &str, end: &str, flags: &str) -> Value {
     let sreport = |report: &str| {
         cluster.run("root", &format!("sreport -nP -t Seconds -T gres/gpu cluster {report} Start={start} End={end}"))
     };
-    let ours = json(cluster, "root", &format!("report all --start {start} --end {end} {flags}"));
+    let ours = cluster.json("root", &format!("report all --start {start} --end {end} {flags}"));
     assert_accounts_equal(
         &ours["accounts"],
         &sreport("AccountUtilizationByUser format=Account,Login,Used"),
@@ -63,18 +59,18 @@ fn an_ordinary_user_gets_the_whole_bill_or_the_reason_why_not() {
         let options = ["--dbd-conf", "MaxQueryTimeRange=5-00:00:00"];
         let cluster = Cluster::seeded(version, "UTC", &options, "--jobs 300 --month 2025-06 --no-rollup");
         let year = "report top-users --start 2025-01-01 --end 2026-01-01";
-        assert_eq!(json(&cluster, "alice", year)["rows"], json(&cluster, "root", year)["rows"]);
+        assert_eq!(cluster.json("alice", year)["rows"], cluster.json("root", year)["rows"]);
 
         let cluster = Cluster::up(version, &["--dbd-conf", "PrivateData=jobs,events"], |_| {});
         cluster.run("bob", "srun --gres=gpu:1 sleep 1");
         let today = format!("--start {}", cluster.run("root", "date -d '1 hour ago' +%s"));
         cluster.wait_until("the job is accounted", || {
-            json(&cluster, "bob", &format!("report jobs {today} --user bob"))["rows"][0]["state"] == "COMPLETED"
+            cluster.json("bob", &format!("report jobs {today} --user bob"))["rows"][0]["state"] == "COMPLETED"
         });
         cluster.try_run("alice", &format!("gresky report accounts {today}")).assert_refused("PrivateData=jobs");
         cluster.try_run("bob", &format!("gresky report cluster {today} --user bob")).assert_refused("PrivateData");
         cluster.run("root", "sacctmgr -i modify user alice set adminlevel=operator");
-        assert_eq!(column(&json(&cluster, "alice", &format!("report top-users {today}"))["rows"], "login"), "bob");
+        assert_eq!(column(&cluster.json("alice", &format!("report top-users {today}"))["rows"], "login"), "bob");
     }
 }
 
@@ -91,7 +87,7 @@ fn real_jobs_keep_their_text_and_a_runaway_is_pointed_out() {
             "srun -J \"$(cat /run/lab/text)\" --comment=\"$(cat /run/lab/text)\" --gres=gpu:a6000:2 sleep 1",
         );
         cluster.run("bob", "sbatch --gres=gpu:1 --wrap 'sleep 600'");
-        let jobs = || json(&cluster, "root", &format!("report jobs {today}"));
+        let jobs = || cluster.json("root", &format!("report jobs {today}"));
         cluster.wait_until("both jobs are accounted", || column(&jobs()["rows"], "state") == "COMPLETED RUNNING");
         let first = &jobs()["rows"][0];
         assert!(

@@ -27,6 +27,11 @@ pub fn jobs() -> Result<Dump> {
     Dump::read(Path::new(CONF_FOLDER), include_str!("../../../demo/sacct.txt").as_bytes())
 }
 
+pub const USER: &str = "bob";
+pub const NOW: i64 = 1_796_133_600;
+pub const CLUSTER: &str = include_str!("../../../demo/scontrol.txt");
+pub const QUEUE: &str = include_str!("../../../demo/squeue.txt");
+
 pub const ALERTS: &str = "demo/config.yaml";
 
 /// The alerts' configuration, or the one template that it names.

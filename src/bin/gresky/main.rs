@@ -6,6 +6,7 @@ mod bill;
 mod capture;
 mod check;
 mod count;
+mod dashboard;
 mod demo;
 mod explain;
 mod files;
@@ -24,22 +25,48 @@ use clap::{Parser, Subcommand};
 
 use output::{Failure, Outcome};
 
-/// Count, check and bill the GPUs of a Slurm cluster
+/// The GPUs of a Slurm cluster: see what is free, check the nodes, bill the use. With no command, an overview
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Examples:\n  gresky check --demo\n  gresky count cpu=8,gres/gpu=2\n  gresky report accounts --demo\n\n\
+    args_conflicts_with_subcommands = true,
+    after_help = "Examples:\n  gresky\n  gresky free\n  gresky check --demo\n  gresky count cpu=8,gres/gpu=2\n  gresky report accounts --demo\n\n\
     Exit status: 0 done; 1 a fault was found, or part of the work failed; 2 could not run"
 )]
 struct Arguments {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    overview: dashboard::Overview,
 }
 
 // Only the chosen command's flags are built.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
+    /// Show what each GPU is doing, by type and partition
+    Gpus(dashboard::Gpus),
+    /// Show the GPUs that you can start on now
+    Free(dashboard::Free),
+    /// Show who holds the GPUs
+    Users(dashboard::Users),
+    /// Show each partition's nodes, CPUs, memory and GPUs
+    Partitions(dashboard::Partitions),
+    /// List the partitions' names
+    ListPartitions(dashboard::ListPartitions),
+    /// Show your jobs, with their time left and their log files
+    Jobs(dashboard::Jobs),
+    /// Watch the cluster full screen, and ring when your jobs start or end
+    Watch(dashboard::Watch),
+    /// Show the starts and ends that watch has seen
+    Log(dashboard::Log),
+    /// Take GPUs for interactive work, through salloc
+    #[command(visible_alias = "alloc")]
+    Grab(dashboard::Grab),
+    /// Wait until some GPUs can be had, and ring
+    Wait(dashboard::Wait),
+    /// Say why a job waits, and what would start it
+    Why(dashboard::Why),
     /// Count the GPUs in TRES, GRES or device strings
     Count(count::Count),
     /// Validate gres.conf against slurm.conf and the node's hardware
@@ -67,8 +94,19 @@ enum Command {
     Man(manuals::Man),
 }
 
-fn main() -> ExitCode {
-    let result = match Arguments::parse().command {
+fn run(command: Command) -> output::Result {
+    match command {
+        Command::Gpus(command) => command.run(),
+        Command::Free(command) => command.run(),
+        Command::Users(command) => command.run(),
+        Command::Partitions(command) => command.run(),
+        Command::ListPartitions(command) => command.run(),
+        Command::Jobs(command) => command.run(),
+        Command::Watch(command) => command.run(),
+        Command::Log(command) => command.run(),
+        Command::Grab(command) => command.run(),
+        Command::Wait(command) => command.run(),
+        Command::Why(command) => command.run(),
         Command::Count(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Explain(command) => command.run(),
@@ -81,8 +119,12 @@ fn main() -> ExitCode {
         Command::Fold(command) => command.run(),
         Command::Completions(command) => command.run(),
         Command::Man(command) => command.run(),
-    };
-    match result {
+    }
+}
+
+fn main() -> ExitCode {
+    let Arguments { command, overview } = Arguments::parse();
+    match command.map_or_else(|| overview.run(), run) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Fault) => ExitCode::from(1),
         Err(Failure::Output(source) | Failure::Input(gresky::Error::Write { source, .. }))

@@ -58,6 +58,10 @@ pub fn has_colour() -> bool {
     io::stdout().is_terminal() && !is_refused && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
 
+pub fn ring() {
+    let _ = io::stderr().write_all(b"\x07");
+}
+
 pub fn note(text: impl Display) {
     complain(format_args!("note: {text}"));
 }

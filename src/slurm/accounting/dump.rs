@@ -1,11 +1,11 @@
 //! A file of delimited rows, with the meaning of its columns.
 
 use std::fs::File;
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::columns::{COLUMN_COUNT, Column, TRAILER};
+use crate::slurm::command::secret_delimiter;
 use crate::syntax::amount;
 use crate::syntax::rows::{Form, Layout, Row};
 use crate::{Error, Result};
@@ -104,11 +104,6 @@ impl Dump {
         Err(Error::Parse(format!("there is no {title} column, which {why}; add {title} to the command's format"))
             .at(&self.name))
     }
-}
-
-/// A delimiter that no user can have typed.
-pub(super) fn secret_delimiter() -> String {
-    format!("\x1f{:012x}", RandomState::new().hash_one(0) >> 16)
 }
 
 pub(super) fn scratch_error(source: io::Error) -> Error {

@@ -7,12 +7,13 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::columns::{Column, format_of};
-use super::dump::{Dump, scratch_error, secret_delimiter};
+use super::dump::{Dump, scratch_error};
 use super::listings::{Association, Event, Listings, Reservation};
 use super::records::Records;
-use crate::slurm::command::{self, Running};
+use crate::slurm::Config;
+use crate::slurm::command::{self, Running, secret_delimiter};
+use crate::syntax::Version;
 use crate::syntax::time::{self, Stamp};
-use crate::syntax::{Version, text};
 use crate::{Error, Result};
 
 const LISTING_TIMEOUT: Duration = Duration::from_secs(600);
@@ -101,19 +102,7 @@ pub struct Live {
     pub notes: Vec<String>,
 }
 
-/// The output of `sacctmgr show config`: slurm.conf's part, and then slurmdbd.conf's.
-struct Config(String);
-
 impl Config {
-    fn value(&self, key: &str) -> &str {
-        let mut pairs = self.0.lines().rev().filter_map(|line| line.split_once('='));
-        pairs.find(|(name, _)| name.trim() == key).map_or("", |(_, value)| value.trim())
-    }
-
-    fn hides(&self, what: &str) -> bool {
-        text::contains_ignoring_case(self.value("PrivateData"), what)
-    }
-
     /// How far back the job records go, at the least.
     fn job_lifetime(&self) -> Option<i64> {
         let (count, unit) = self.value("PurgeJobAfter").split_once(' ')?;
@@ -126,10 +115,7 @@ fn program(name: &str) -> Result<Command> {
     let missing = || {
         Error::NotFound(format!("{name} is not in PATH; run this on the cluster, or give saved output with --input"))
     };
-    let mut command = Command::new(command::find(name).ok_or_else(missing)?);
-    // With no TZ, the C library looks for the zone's file again at every time that it prints.
-    command.env("SLURM_TIME_FORMAT", "%s").env("TZ", "UTC0");
-    Ok(command)
+    command::client(name).ok_or_else(missing)
 }
 
 fn failed(what: &str) -> impl Fn(std::io::Error) -> Error {
@@ -157,7 +143,7 @@ impl Query<'_> {
             let (listings, known_jobs) = (scope.spawn(|| self.listings()), scope.spawn(|| self.known_jobs()));
             (self.records(self.slice, progress), listings.join(), known_jobs.join())
         });
-        let config = Config(config()?);
+        let config = Config::parse(&config()?);
         if !tres()?.lines().any(|line| line == "gres|gpu") {
             return Err(Error::NotFound(
                 "slurmdbd does not account GPUs, so its records have none; add gres/gpu to AccountingStorageTRES in slurm.conf".into(),
@@ -198,7 +184,7 @@ impl Query<'_> {
     /// The jobs alone.
     pub fn jobs(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Records> {
         if !nix::unistd::getuid().is_root() {
-            self.is_limited(&Config(sacctmgr(&["config"])?()?))?;
+            self.is_limited(&Config::parse(&sacctmgr(&["config"])?()?))?;
         }
         self.records(self.slice, progress)
     }
@@ -282,10 +268,6 @@ impl Query<'_> {
 
     fn known_jobs(&self) -> Option<HashSet<u64>> {
         let mut squeue = program("squeue").ok()?;
-        // Its variables could narrow the list.
-        std::env::vars_os()
-            .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"SQUEUE_"))
-            .for_each(|(name, _)| _ = squeue.env_remove(name));
         squeue.args(["--noheader", "--all", "--states=R,S,CG,CF,ST,RS,SI,SO,CD,F,CA,TO,OOM,PR,NF", "--format=%A"]);
         squeue.args(self.cluster.map(|cluster| format!("--clusters={cluster}")));
         let listed = Running::start(&mut squeue, SQUEUE_TIMEOUT).and_then(Running::output).ok()?;

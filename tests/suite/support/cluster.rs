@@ -31,12 +31,12 @@ fn script() -> Command {
 impl Cluster {
     /// `options` are those of `tests/lab/cluster up`. `prepare` may add files to what becomes /run/lab.
     pub fn up(version: &str, options: &[&str], prepare: impl FnOnce(&Path)) -> Self {
-        Self::start("up", version, "UTC", options, prepare)
+        Self::launch("up", version, "UTC", options, prepare)
     }
 
     /// slurmdbd alone, with nothing in its database.
     pub fn empty(version: &str, zone: &str, options: &[&str]) -> Self {
-        Self::start("up-empty", version, zone, options, |_| {})
+        Self::launch("up-empty", version, zone, options, |_| {})
     }
 
     /// The same, with a month from `tests/lab/seed`.
@@ -50,7 +50,7 @@ impl Cluster {
         cluster
     }
 
-    fn start(how: &str, version: &str, zone: &str, options: &[&str], prepare: impl FnOnce(&Path)) -> Self {
+    fn launch(how: &str, version: &str, zone: &str, options: &[&str], prepare: impl FnOnce(&Path)) -> Self {
         let [folder, files] = [(); 2].map(|()| tempfile::tempdir().unwrap());
         let cluster = Self { folder, zone: zone.to_owned(), syslog: Arc::default() };
         prepare(files.path());

@@ -1,4 +1,5 @@
 pub mod cluster;
+pub mod live;
 pub mod machine;
 pub mod random_site;
 pub mod reports;

@@ -4,13 +4,14 @@ use std::io::{self, Write};
 
 use gresky::Result;
 use gresky::report::Report;
-use gresky::table::{Cell, Table};
+use gresky::table::{Cell, Column, Table};
 use serde_json::json;
 
 use super::{Document, failed};
 
 fn write_row(table: &Table, row: &[Cell], out: &mut Vec<u8>) -> io::Result<()> {
-    for (index, (column, cell)) in table.columns.iter().zip(row).enumerate() {
+    let is_for_programs = |(column, _): &(&Column, _)| !column.key.starts_with('_');
+    for (index, (column, cell)) in table.columns.iter().zip(row).filter(is_for_programs).enumerate() {
         out.extend([if index == 0 { "{\"" } else { ",\"" }, &column.key, "\":"].iter().flat_map(|part| part.bytes()));
         match cell {
             Cell::None => out.extend(b"null"),

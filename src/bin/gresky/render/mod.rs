@@ -104,6 +104,6 @@ fn tables<'a, 'b>(report: &'a Report<'b>) -> impl Iterator<Item = &'a Table<'b>>
     [&report.table].into_iter().chain(report.details.iter().map(|(_, details)| details))
 }
 
-fn titles<'a>(table: &'a Table) -> Vec<Cell<'a>> {
+pub fn titles<'a>(table: &'a Table) -> Vec<Cell<'a>> {
     table.columns.iter().map(|column| Cell::from(&*column.title)).collect()
 }

@@ -8,10 +8,11 @@ use gresky::syntax::text::shortened;
 use gresky::table::{Cell, Table};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Document, failed, one_line, shapes, shown, tables, titles};
+use super::{Document, Shape, failed, one_line, shapes, shown, tables, titles};
 
 /// One user's long name must not push every other row off the screen.
 const MAX_CELL_CHARS: usize = 100;
+const GAP: &str = "  ";
 
 fn cell<'a>(cell: &'a Cell) -> Cow<'a, str> {
     match (cell, shown(cell)) {
@@ -21,21 +22,43 @@ fn cell<'a>(cell: &'a Cell) -> Cow<'a, str> {
     }
 }
 
+/// The columns that people see, each as wide as its widest cell.
+pub struct Layout(Vec<Shape>);
+
+impl Layout {
+    pub fn of(table: &Table) -> Result<Self> {
+        let (titles, mut shapes) = (titles(table), shapes(table, |each| cell(each).width())?);
+        shapes.iter_mut().for_each(|shape| shape.width = shape.width.max(cell(&titles[shape.index]).width()));
+        Ok(Self(shapes))
+    }
+
+    /// Leaves out the columns with these keys, one by one, until a line fits.
+    pub fn narrow(&mut self, table: &Table, width: usize, spare: &[&str]) {
+        for key in spare {
+            if self.0.iter().map(|shape| shape.width + GAP.len()).sum::<usize>() > width + GAP.len() {
+                self.0.retain(|shape| table.columns[shape.index].key != *key);
+            }
+        }
+    }
+
+    /// Each cell with its column's place, padded, and with the gap that follows it.
+    pub fn pieces(&self, row: &[Cell]) -> impl Iterator<Item = (usize, String)> {
+        self.0.iter().map(|shape| {
+            let text = cell(&row[shape.index]);
+            let fill = " ".repeat(shape.width.saturating_sub(text.width()));
+            (shape.index, if shape.is_numeric { [&fill, &*text, GAP] } else { [&*text, &fill, GAP] }.concat())
+        })
+    }
+}
+
 pub fn table(table: &Table, out: &mut dyn Write) -> Result<()> {
-    let titles = titles(table);
-    let mut shapes = shapes(table, |each| cell(each).width())?;
-    shapes.iter_mut().for_each(|shape| shape.width = shape.width.max(cell(&titles[shape.index]).width()));
-    let mut line = String::new();
+    let (layout, mut line) = (Layout::of(table)?, String::new());
     let mut write = |row: &[Cell]| {
         line.clear();
-        for shape in &shapes {
-            let text = cell(&row[shape.index]);
-            let gap = " ".repeat(shape.width.saturating_sub(text.width()));
-            line.extend(if shape.is_numeric { [&gap, &*text, "  "] } else { [&*text, &gap, "  "] });
-        }
+        line.extend(layout.pieces(row).map(|(_, piece)| piece));
         writeln!(out, "{}", line.trim_end()).map_err(failed)
     };
-    write(&titles)?;
+    write(&titles(table))?;
     table.for_each(&mut write)?;
     table.total.iter().try_for_each(|total| write(total))
 }
