@@ -1,6 +1,7 @@
 //! Times each feature beside its peer. `make bench` sets up what this needs. Arguments pick parts by name.
 
 mod alerts;
+mod dashboard;
 mod reports;
 
 #[allow(dead_code)]
@@ -18,7 +19,7 @@ use support::site::{SETTINGS, Site};
 use support::{Run, project, sandbox, write};
 
 fn main() {
-    let parts: [(&str, fn()); 8] = [
+    let parts: [(&str, fn()); 9] = [
         ("count", count),
         ("python", count_in_python),
         ("prolog", prolog),
@@ -26,6 +27,7 @@ fn main() {
         ("all-nodes", check_all_nodes),
         ("saved", reports::saved),
         ("live", reports::live),
+        ("dashboard", dashboard::at_scale),
         ("alert", alerts::low_efficiency),
     ];
     let picked: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();

@@ -96,7 +96,9 @@ impl<'a> Atlas<'a> {
         inside: Option<&'a Reservation>,
     ) -> Result<Opening<'a>, Option<&'a Reservation>> {
         let (node, mut opening) = (&self.state.nodes[place], Opening::default());
-        if node.is_reserved && self.active_reservations(place).next().is_none() {
+        // The flag lags by some seconds, so it counts only where reservations may be missing.
+        let may_be_missing = self.cluster_name().is_empty() || self.state.config.hides("reservations");
+        if node.is_reserved && may_be_missing && self.active_reservations(place).next().is_none() {
             return Err(None);
         }
         opening.until = inside.filter(|own| !own.is_flexible).map(|own| (own.end, own));

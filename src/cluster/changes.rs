@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::Verdict;
 use super::fit::Scene;
 use crate::slurm::state::{Demand, Gpus, Memory, Per, Request};
+use crate::syntax::Version;
 use crate::syntax::time::Elapsed;
 
 /// For the user to type the command, and for the scheduler to come round.
@@ -22,7 +23,7 @@ struct Draft {
     demand: Demand,
     loss: f64,
     words: Vec<String>,
-    /// For `scontrol update`.
+    /// For `scontrol update`, or for sbatch if they start with `--`.
     settings: Vec<String>,
 }
 
@@ -72,6 +73,8 @@ impl Scene<'_, '_> {
             let of_time = shorter.iter().flat_map(|draft| search.steps(draft)).filter(|draft| draft.settings.len() > 1);
             found = of_switch.chain(of_time).collect();
         }
+        let is_anew = |draft: &Draft| draft.settings.iter().any(|setting| setting.starts_with("--"));
+        found.retain(|draft| !is_anew(draft) || draft.settings.len() == 1);
         found.sort_by(|one, other| one.loss.total_cmp(&other.loss));
         let mut seen = BTreeSet::new();
         found.retain(|draft| {
@@ -84,6 +87,10 @@ impl Scene<'_, '_> {
             )
         });
         let change = |draft: Draft| {
+            if is_anew(&draft) {
+                let words = format!("cancel it, and {} in a new job", draft.words[0]);
+                return Some(Change { words, command: format!("sbatch {} ...", draft.settings[0]) });
+            }
             let update = (!draft.settings.is_empty())
                 .then(|| format!("scontrol update JobId={} {}", request.id, draft.settings.join(" ")));
             let words: Vec<_> =
@@ -203,12 +210,18 @@ impl Search<'_, '_, '_> {
     }
 
     fn with_gpus(&self, draft: &Draft, loss: f64, words: String, gpus: Gpus) -> Option<Draft> {
-        let key = ["TresPerNode", "TresPerJob", "TresPerTask", "TresPerSocket"][gpus.per as usize];
-        let (model, joint) = (
-            gpus.model.as_ref().map_or(String::new(), |model| format!(":{model}")),
-            if gpus.per == Per::Task && self.request.gres_prefix == "gres/" { '=' } else { ':' },
-        );
-        let setting = format!("{key}={}gpu{model}{joint}{}", self.request.gres_prefix, gpus.count);
+        let (prefix, model) =
+            (self.request.gres_prefix, gpus.model.as_ref().map_or(String::new(), |model| format!("{model}:")));
+        let release = self.scene.atlas.state.config.value("SLURM_VERSION").parse::<Version>();
+        // 22.05 adds a new type to the old one, which ruins the job, and refuses to change the GPUs of a task.
+        let is_plain = gpus.model == draft.demand.gpus[0].model && matches!(gpus.per, Per::Node | Per::Job);
+        let (loss, setting) = if is_plain || release.is_ok_and(|release| release >= Version::V24_11) {
+            let key = ["TresPerNode", "TresPerJob", "TresPerTask", "TresPerSocket"][gpus.per as usize];
+            (loss, format!("{key}={prefix}gpu:{model}{}", gpus.count))
+        } else {
+            let option = ["--gres=gpu:", "--gpus=", "--gpus-per-task=", "--gpus-per-socket="][gpus.per as usize];
+            (loss + 1.0, format!("{option}{model}{}", gpus.count))
+        };
         // The setting would replace its other GRES.
         draft.demand.other_gres.is_empty().then(|| draft.with(loss, words, setting, |demand| demand.gpus = vec![gpus]))
     }

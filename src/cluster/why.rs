@@ -164,6 +164,8 @@ impl<'a, 'b> Case<'a, 'b> {
         let first: Vec<_> = blocks.into_iter().map(|(.., change)| change).collect();
         self.answer.changes = self.scene.changes(self.request, &self.demand, &first);
         self.describe(best, by_slurm, &causes);
+        // A new job loses this one's place in the queue.
+        self.answer.changes.sort_by_key(|change| change.command.starts_with("sbatch"));
         if self.answer.changes.is_empty() && !first.is_empty() {
             self.answer
                 .notes

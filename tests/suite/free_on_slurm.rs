@@ -70,7 +70,8 @@ fn a_busy_day() {
         ] {
             cluster.start(user, options);
         }
-        cluster.submit("alice", "-p gpu_h200,priority --gres=gpu:h200:4");
+        let waiting = cluster.submit("alice", "-p gpu_h200,priority --gres=gpu:h200:4");
+        cluster.wait_until("it is planned", || cluster.field(&waiting, "SchedNodes") == "h01");
         cluster.submit("bob", "-H -n2 --gpus-per-task=2");
         let off = if version == "22.05" { "" } else { "4 powered_down, " };
         let ours = assert_true(&cluster, "bob", "-x p01");
@@ -115,7 +116,7 @@ fn twelve_traps_with_and_without_gpus_in_accounting() {
         let mut lines = vec![
             format!("AccountingStorageTRES={tres}"),
             "PartitionName=both Nodes=t01,t[10-11]".into(),
-            "SlurmdTimeout=3600".into(),
+            "SlurmdTimeout=15".into(),
         ];
         for number in 1..=12 {
             let gres = [(10, "a100-sxm4-80gb:4"), (11, "a100:2,gpu:1g.10gb:2")]
@@ -133,9 +134,14 @@ fn twelve_traps_with_and_without_gpus_in_accounting() {
             lines.push(format!("PartitionName=p{number:02} Nodes=t{number:02} {rule}"));
         }
         let cluster = live::up(version, &lines);
-        cluster.run("root", "scontrol update nodename=t[01-12] state=idle; scontrol update nodename=a[01-02],h01,m01,s01 state=drain reason=spare");
+        cluster.run("root", "scontrol update nodename=a[01-02],h01,m01,s01 state=drain reason=spare");
         cluster.wait_until("the nodes answer", || {
-            cluster.run("root", "sinfo -hN -p scavenge -n t[01-12] -o %t").matches("idle\n").count() >= 10
+            cluster
+                .run("root", "sinfo -hN -p scavenge -n t[01-12] -o %t")
+                .lines()
+                .filter(|state| *state == "idle")
+                .count()
+                == 11
         });
         for (node, options) in [(1, ""), (3, ""), (7, "-c64"), (8, "--mem=0"), (10, ""), (11, "")] {
             cluster.run("alice", &format!("salloc -Q --no-shell -I -p p{node:02} --gres=gpu:1 {options}"));
@@ -144,7 +150,8 @@ fn twelve_traps_with_and_without_gpus_in_accounting() {
             "root",
             "scontrol update nodename=t[02-03] state=drain reason=x; scontrol update nodename=t04 state=down reason=x; \
             scontrol create reservation=theirs nodes=t06 users=alice starttime=now duration=60; \
-            scontrol update partition=scavenge nodes=c01",
+            scontrol update nodename=t05 state=down reason=x; scontrol update nodename=t05 state=resume; \
+            scontrol show node t05 | grep IDLE.NOT_RESPONDING; scontrol update partition=scavenge nodes=c01",
         );
         assert_eq!(assert_true(&cluster, "carol", "")["free"], 9);
         let traps = cluster.json("carol", "gpus -u -p p01,p02,p03,p04,p05,p06,p07,p08,p09,p10,p11,p12,both");
@@ -234,6 +241,8 @@ fn what_private_data_hides_is_said() {
         let cluster = live::up(version, &["PrivateData=jobs,reservations,usage,users"]);
         cluster.run("root", "scontrol create reservation=course nodes=m01 users=carol starttime=now duration=600");
         cluster.start("alice", "-w a01 --gres=gpu:3");
+        cluster
+            .wait_until("the node has its flag", || cluster.run("root", "scontrol show node m01").contains("RESERVED"));
         assert_eq!(assert_true(&cluster, "bob", "")["used"], 3);
         let said = cluster.try_run("bob", "gresky").stderr;
         assert!(said.contains("PrivateData=jobs") && said.contains("PrivateData=reservations"), "{said}");

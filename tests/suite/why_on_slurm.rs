@@ -45,10 +45,7 @@ fn assert_cures(cluster: &Cluster, job: &str, verdict: &str, words: &str, change
 fn each_release(test: fn(&Cluster)) {
     std::thread::scope(|scope| {
         for (_, version) in RELEASES {
-            let settings = [
-                "NodeName=c02 Port=17099 CPUs=1 Features=odd",
-                "SchedulerParameters=sched_interval=1,batch_sched_delay=0,bf_interval=1",
-            ];
+            let settings = ["SchedulerParameters=sched_interval=1,batch_sched_delay=0,bf_interval=1"];
             std::thread::Builder::new()
                 .name(version.into())
                 .spawn_scoped(scope, move || test(&live::up(version, &settings)))
@@ -80,13 +77,7 @@ fn never_and_needs_a_person() {
         assert_cured(cluster, "-H --gpus=1", "needs_person", "on hold", "scontrol release");
         assert_cured(cluster, "-w h02 --gres=gpu:1", "needs_person", "lab: drain on purpose", "ReqNodeList=");
         cluster.run("root", "scontrol update nodename=m01 state=drain reason=fan");
-        assert_cured(
-            cluster,
-            "--gres=gpu:a100:1 -p scavenge -x a01,a02,h01,s01 -C '' --mem=100G",
-            "needs_person",
-            "fan",
-            "=",
-        );
+        assert_cured(cluster, "--gres=gpu:3g.40gb:1", "needs_person", "fan", "=");
         let job = cluster.submit("bob", "-H");
         cluster.run("root", &format!("scontrol hold {job}"));
         assert_cures(cluster, &job, "needs_person", "An admin", "scontrol release");
@@ -109,7 +100,7 @@ fn own_jobs_and_reservations() {
             cluster,
             "--gres=gpu:2",
             "own_jobs",
-            "account science has GrpTRES gres/gpu=3, of which 2 in use",
+            "science has GrpTRES gres/gpu=3, of which 2 in use",
             "Account=vision",
         );
         cluster.run("root", "sacctmgr -i modify qos normal set MaxJobsPerUser=1; sleep 1");
@@ -140,7 +131,15 @@ fn hardware_turn_and_the_unexplained() {
         assert_cured(cluster, "--gres=gpu:h200:1 --mem=64000", "hardware", &frees, "MinMemoryNode=56000");
         assert_cured(cluster, "--gres=gpu:h200:1 -c14", "hardware", "too few CPUs left", "CPUsPerTask=12");
         assert_cured(cluster, "--gpus=h200:4 -N1", "hardware", "too few GPUs left", "gpu:");
-        assert_cured(cluster, "--gpus-per-task=h200:4 -n1", "hardware", "too few GPUs left", "TresPerTask=");
+        let job = cluster.submit("bob", "--gpus-per-task=h200:4 -n1");
+        let command = ask(cluster, &job, "hardware", "too few GPUs left")["changes"][0]["command"].to_string();
+        match command.strip_prefix("\"sbatch ") {
+            Some(option) => {
+                _ = cluster
+                    .run("bob", &format!("scancel {job} {}", cluster.start("bob", &option.replace("...\"", "-n1"))))
+            }
+            None => assert_cures(cluster, &job, "hardware", "", "TresPerTask="),
+        }
 
         let ahead = cluster.submit("alice", "-p gpu_h200 --gres=gpu:4");
         cluster.wait_until("it is planned", || cluster.field(&ahead, "SchedNodes") == "h01");
@@ -156,7 +155,7 @@ fn hardware_turn_and_the_unexplained() {
         // One socket has GPUs and no cores left, and the other cores and no GPUs.
         let bound = "-w h01 --gres-flags=enforce-binding";
         cluster.start("alice", &format!("{bound} --gres=gpu:1 -c8"));
-        cluster.start("alice", &format!("{bound} --gres=gpu:2 -c1"));
+        cluster.start("alice", &format!("{bound} --gres=gpu:2 -c1 --sockets-per-node=1"));
         let job = cluster.run(
             "bob",
             &format!("sbatch --parsable {bound} --gres=gpu:1 --wrap 'export CUDA_VISIBLE_DEVICES=0; sleep 99'"),

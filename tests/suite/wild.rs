@@ -121,3 +121,11 @@ fn a_saved_month_equals_sreports_saved_figures() {
     let long_day = report("accounts", "", "sacct-rich.txt", "--start 2026-11-01 --end 2026-11-02");
     assert_accounts_equal(&long_day, &read(folder.join("sreport-account-dst-day-seconds.txt")), false);
 }
+
+#[test]
+fn real_clusters_nodes_are_read() {
+    for file in samples("slurm-output/scontrol").iter().filter(|file| name(file).contains("nodes")) {
+        let ours = gresky(&["gpus", "--format=json", "--nodes", file.to_str().unwrap()]).json();
+        assert_eq!([&ours["total"], &ours["free"]], if name(file).starts_with("20.11") { [24, 0] } else { [40, 40] });
+    }
+}

@@ -73,6 +73,16 @@ impl Cluster {
         self.folder.path().join(name)
     }
 
+    /// For a shell outside the cluster: what runs the rest of the line as that user.
+    pub fn entrance(&self, user: &str) -> String {
+        let (script, folder) = (project("tests/lab/cluster"), self.folder.path());
+        format!(
+            "cd /; PATH={PREFIX}/bin:/usr/sbin:/usr/bin {} run {} --user {user} --",
+            script.display(),
+            folder.display()
+        )
+    }
+
     /// `whom` is a user's name, a node's, or "root" for root on the head node.
     pub fn try_run(&self, whom: &str, shell_line: &str) -> Run {
         let mut command = script();
