@@ -5,6 +5,10 @@ exporters:
   # jobstats_dir: /run/gpustat
   # dcgm_dir: /run/dcgm-job-map
 
+# The fewest seconds between two polls of `gresky watch` and `gresky wait`.
+dashboard:
+  # least_interval_seconds: 60
+
 # For `gresky bill`. A rate is the price of one hour of one GPU, MIG slice or shard.
 billing:
   # currency: USD
