@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::slurm::state::{Node, Partition, Reservation, State};
-use crate::syntax::text::closest;
+use crate::syntax::text::{closest, contains_ignoring_case};
 use crate::{Error, Hostlist, Result};
 
 pub struct Atlas<'a> {
@@ -125,7 +125,7 @@ impl<'a> Atlas<'a> {
 
     pub(super) fn counts_memory(&self, partition: &Partition) -> bool {
         let unit = partition.unit.as_deref().unwrap_or(self.state.config.value("SelectTypeParameters"));
-        unit.is_empty() || unit.to_ascii_uppercase().contains("MEMORY")
+        unit.is_empty() || contains_ignoring_case(unit, "MEMORY")
     }
 
     /// The CPUs that a job takes on a node if it asks for so many.

@@ -79,7 +79,7 @@ impl<'a> Atlas<'a> {
     fn pool_of(&self, partitions: Option<&[&'a Partition]>, demand: &Demand) -> Pool<'a> {
         let together = self.tally(partitions, None, demand);
         let alone = |(model, tally): (&&'a str, &Tally<'a>)| {
-            let may_gain = together.len() > 1 && tally.count(Bucket::Stranded) + tally.count(Bucket::NotOpen) > 0;
+            let may_gain = together.len() > 1 && tally.has_rivals;
             if may_gain {
                 self.tally(partitions, Some(model), demand)
             } else {

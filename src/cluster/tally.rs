@@ -53,6 +53,8 @@ pub struct Tally<'a> {
     pub reasons: BTreeMap<(Bucket, String), (u64, Vec<&'a str>)>,
     /// What some of the free ones must be asked for with.
     pub options: BTreeSet<String>,
+    /// Whether jobs on other types may have taken what stops some of these.
+    pub(super) has_rivals: bool,
     /// The nodes on which the end of a job may free one, with whether that may be any job.
     pub(super) busy_nodes: Vec<(usize, bool)>,
 }
@@ -164,6 +166,7 @@ impl<'a> Placer<'a, '_> {
             tally.add(bucket, left, node, Some(if stage == 0 { "in no partition" } else { &reason }));
             tally.largest_block = tally.largest_block.max(stock.idle() - left);
             tally.nodes += 1;
+            tally.has_rivals |= left > 0 && stage >= 4 && (node.gpus.len() > 1 || bucket == Bucket::NotOpen);
             tally.unavailable_nodes += u64::from(node.condition != Condition::Up);
             tally.busy_nodes.extend((4..9).contains(&stage).then_some((place, left > 0 && bucket == Bucket::Stranded)));
         }
@@ -191,7 +194,9 @@ impl<'a> Placer<'a, '_> {
         }
         let own = atlas.active_reservations(place).filter(|reservation| atlas.admits(reservation, way));
         let outside = (!atlas.needs_reservation(way)).then_some(None);
-        site.stop(Stop(1, Bucket::NotOpen, format!("partition {} needs a reservation", way.partition.name)));
+        if outside.is_none() {
+            site.stop(Stop(1, Bucket::NotOpen, format!("partition {} needs a reservation", way.partition.name)));
+        }
         for inside in outside.into_iter().chain(own.map(Some)) {
             match atlas.opening(place, seconds, inside) {
                 Ok(opening) => self.place(way, site, opening, inside),
@@ -231,6 +236,10 @@ impl<'a> Placer<'a, '_> {
         let mut withheld_gpus = opening.withheld_gpus;
         for index in 0..site.stocks.len() {
             let (stock, left, _) = site.stocks[index];
+            if left == 0 {
+                site.stocks[index].2.0 = 4;
+                continue;
+            }
             let all_cpus = node.cpus * partition.oversubscription;
             // Other partitions' jobs do not count against MaxCPUsPerNode, and the node does not show whose are whose.
             let own_cpus = if node.partitions.len() == 1 { site.cpus } else { site.cpus - node.used_cpus };

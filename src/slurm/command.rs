@@ -1,5 +1,6 @@
 //! Runs other programs with a deadline.
 
+use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::PermissionsExt;
@@ -53,6 +54,8 @@ pub struct Running {
     child: Child,
     output: Channel,
     complaints: Channel,
+    /// Where its output goes instead.
+    file: Option<File>,
 }
 
 impl Running {
@@ -64,10 +67,22 @@ impl Running {
         Self::spawn(command.stdin(input), None, timeout)
     }
 
+    /// With these lines as its input. Its output gathers in memory, which spares this process a wake-up for each 4 KB.
+    #[cfg(feature = "reports")]
+    pub fn gathered(command: &mut Command, lines: &str, timeout: Duration) -> io::Result<Self> {
+        use nix::sys::memfd::{MFdFlags, memfd_create};
+        let (input, mut feed) = io::pipe()?;
+        io::Write::write_all(&mut feed, lines.as_bytes())?;
+        let file = File::from(memfd_create("output", MFdFlags::MFD_CLOEXEC)?);
+        let mut running = Self::spawn(command.stdin(input), Some(file.try_clone()?.into()), timeout)?;
+        running.file = Some(file);
+        Ok(running)
+    }
+
     /// Runs a program to its end, with its output going straight into a file. Any error that it prints is a failure:
     /// sacct exits with 0 after some.
     #[cfg(feature = "reports")]
-    pub fn save(command: &mut Command, file: &std::fs::File, timeout: Duration) -> io::Result<()> {
+    pub fn save(command: &mut Command, file: &File, timeout: Duration) -> io::Result<()> {
         let (_, complaints) =
             Self::spawn(command.stdin(Stdio::null()), Some(file.try_clone()?.into()), timeout)?.finish()?;
         complaints.lines().find(|line| line.contains("error:")).map_or(Ok(()), |line| Err(io::Error::other(line)))
@@ -78,7 +93,7 @@ impl Running {
         let child = command.stdout(file.unwrap_or(stdout.into())).stderr(OwnedFd::from(stderr)).spawn();
         // The command holds the child's ends, and the channels end only once those are closed.
         command.stdout(Stdio::null()).stderr(Stdio::null());
-        Ok(Self { child: child?, output, complaints })
+        Ok(Self { child: child?, output, complaints, file: None })
     }
 
     /// All that it prints. If it fails, the error has its own words.
@@ -87,15 +102,19 @@ impl Running {
     }
 
     fn finish(mut self) -> io::Result<(String, String)> {
-        let read = |channel: &mut Channel| {
+        let read = |channel: &mut dyn Read| {
             let mut bytes = Vec::new();
             match channel.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes)? as u64 {
                 MAX_OUTPUT_BYTES => Err(io::Error::other(format!("it prints more than {MAX_OUTPUT_BYTES} bytes"))),
-                _ => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+                _ => Ok(String::from_utf8(bytes)
+                    .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())),
             }
         };
-        let (output, complaints) = (read(&mut self.output)?, read(&mut self.complaints)?);
+        let (mut output, complaints) = (read(&mut self.output)?, read(&mut self.complaints)?);
         let status = self.child.wait()?;
+        if let Some(file) = &mut self.file {
+            output = io::Seek::rewind(file).and_then(|()| read(file))?;
+        }
         if status.success() {
             return Ok((output, complaints));
         }

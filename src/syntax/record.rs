@@ -18,9 +18,9 @@ pub struct Record<'a> {
     pairs: Vec<(&'a str, &'a str)>,
 }
 
-/// Without a mail's quote marks.
+/// Without a mail's quote marks, or the prompt of an scontrol that reads its commands.
 fn bare(line: &str) -> &str {
-    line.trim_start_matches(|c: char| c == '>' || c.is_whitespace())
+    line.trim_start_matches(|c: char| c == '>' || c.is_whitespace()).trim_start_matches("scontrol: ")
 }
 
 fn is_head(line: &str) -> bool {

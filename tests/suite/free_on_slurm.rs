@@ -253,3 +253,25 @@ fn what_private_data_hides_is_said() {
         assert_eq!(cluster.json("bob", "jobs")["rows"][0]["job_id"], "1");
     }
 }
+
+#[test]
+#[ignore = "needs real Slurm"]
+fn a_cluster_with_no_accounting() {
+    for (_, version) in RELEASES {
+        let none = [
+            "AccountingStorageType=accounting_storage/none",
+            "AccountingStorageEnforce=0",
+            "AccountingStorageTRES=cpu",
+            "AccountingStoreFlags=",
+        ];
+        let cluster = live::up(version, &none);
+        cluster.start("alice", "-w a01 --gpus-per-task=2 -n2");
+        cluster.start("carol", "-w h01 --exclusive");
+        let ours = cluster.json("bob", "gpus --users");
+        assert_eq!([column(&ours["users"], "gpus"), counts(&ours)], ["4 4", "19 free, 8 used, 8 offline"]);
+        assert_eq!(
+            cluster.run("bob", "n=0; while salloc -Q --no-shell -I --gres=gpu:1; do n=$((n + 1)); done; echo $n"),
+            "19"
+        );
+    }
+}

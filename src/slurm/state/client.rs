@@ -45,11 +45,16 @@ struct Call {
 
 impl Call {
     fn start(program: &str, arguments: &[&str]) -> Self {
+        Self::script(program, arguments, "")
+    }
+
+    /// scontrol takes several commands on its input, which costs half of what a process for each does.
+    fn script(program: &str, arguments: &[&str], lines: &str) -> Self {
         let line = [&[program], arguments].concat().join(" ");
         let timeout = if program.starts_with("sacct") { DATABASE_TIMEOUT } else { TIMEOUT };
         let missing = || Error::NotFound(format!("{program} is not in PATH; run this on the cluster, or try --demo"));
         let started = command::client(program).ok_or_else(missing).and_then(|mut command| {
-            Running::start(command.args(arguments), timeout).map_err(|error| failure(&line, &error))
+            Running::gathered(command.args(arguments), lines, timeout).map_err(|error| failure(&line, &error))
         });
         Self { line, answer: started.map_err(Err) }
     }
@@ -95,29 +100,33 @@ impl Client {
 
     /// It loads no job.
     pub fn state(&mut self, user: Option<&str>) -> Result<State> {
-        let lists =
-            ["node", "partition", "reservation"].map(|what| Call::start("scontrol", &["-a", "-d", "-o", "show", what]));
+        let of_user = user
+            .map_or(String::new(), |user| format!("show assoc_mgr flags=assoc,qos users={}\n", without_blanks(user)));
+        let lists = Call::script(
+            "scontrol",
+            &["-a", "-d", "-o"],
+            &format!("show node\nshow partition\nshow reservation\n{of_user}"),
+        );
         let config = self.config()?;
-        let has_accounts = config.has("AccountingStorageType", "slurmdbd");
-        let accounts = user.filter(|_| has_accounts).map(|user| self.start_rights(user, &config));
-        let mut text = String::new();
-        for list in lists {
-            text = text + &list.finish()? + "\n";
-        }
+        let accounts = user
+            .filter(|_| config.has("AccountingStorageType", "slurmdbd"))
+            .map(|user| self.start_limits(user, &config));
+        let text = lists.finish()?;
         let mut state = State { config, ..State::parse(&text, time::now())? };
-        drop(text);
         let Some(user) = user else { return Ok(state) };
         let mut rights = Rights { user: user.to_owned(), ..Rights::default() };
-        if let Some([manager, associations, qos]) = accounts {
-            let (manager, listed) = (
-                manager.finish()?,
-                self.keep(associations).and_then(|associations| Ok((associations, self.keep(qos)?))),
-            );
+        if let Some([associations, qos]) = accounts {
+            let listed = self.keep(associations).and_then(|associations| Ok((associations, self.keep(qos)?)));
             let (associations, qos) = listed.unwrap_or_else(|error| {
                 state.notes.push(format!("your QOS and some limits are not known, and may stop a job: {error}"));
                 Default::default()
             });
-            rights = Rights::read(user, &manager, &associations, &qos);
+            rights = Rights::read(
+                user,
+                text.split_once("Association Manager").map_or("", |(_, manager)| manager),
+                &associations,
+                &qos,
+            );
         }
         let named = state
             .partitions
@@ -141,10 +150,9 @@ impl Client {
         Ok(State { rights: Some(rights), ..state })
     }
 
-    fn start_rights(&self, user: &str, config: &Config) -> [Call; 3] {
+    fn start_limits(&self, user: &str, config: &Config) -> [Call; 2] {
         let ([associations, qos], cluster) = (rights::formats(), format!("cluster={}", config.value("ClusterName")));
         [
-            Call::start("scontrol", &["-o", "show", "assoc_mgr", "flags=assoc,qos", &format!("users={user}")]),
             self.start_kept("sacctmgr", &["-nP", "show", "assoc", &format!("user={user}"), &cluster, &associations]),
             self.start_kept("sacctmgr", &["-nP", "show", "qos", &qos]),
         ]
@@ -218,6 +226,10 @@ impl Client {
         jobs.iter_mut().for_each(|job| job.state.truncate(job.state.find(' ').unwrap_or(job.state.len())));
         jobs
     }
+}
+
+fn without_blanks(name: &str) -> String {
+    name.replace(char::is_whitespace, "")
 }
 
 /// Those of these groups that the user is in.

@@ -86,6 +86,7 @@ impl Job {
     /// Each field ends with `gap`, and each job with `end` in its place.
     pub(super) fn list(text: &str, fields: &[&str], gap: &str, end: &str) -> Result<Vec<Self>> {
         let (finder, mut cells) = (memchr::memmem::Finder::new(gap), Vec::new());
+        let places: foldhash::HashMap<_, _> = fields.iter().copied().zip(0..).collect();
         let mut read = |row: &str| {
             let mut start = 0;
             cells.clear();
@@ -102,7 +103,7 @@ impl Job {
                     fields.len()
                 )));
             }
-            let cell = |field: &str| fields.iter().position(|own| *own == field).map(|at| &row[cells[at].clone()]);
+            let cell = |field: &str| places.get(field).map(|at: &usize| &row[cells[*at].clone()]);
             Self::read(|field| cell(field).filter(|cell| !matches!(*cell, "" | "N/A" | "(null)" | "n/a")))
         };
         text.split(end).map(str::trim_start).filter(|row| !row.is_empty()).map(&mut read).collect()

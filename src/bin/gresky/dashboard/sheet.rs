@@ -125,8 +125,8 @@ impl Page {
     }
 
     pub fn sheet(&mut self, sheet: &Sheet) -> output::Result<&mut Self> {
-        let width = terminal::size().ok().filter(|(columns, _)| *columns > 0 && std::io::stdout().is_terminal());
-        Ok(self.lines(sheet.lines(width.map(|(columns, _)| columns))?))
+        let window = std::io::stdout().is_terminal().then(terminal::window_size).and_then(Result::ok);
+        Ok(self.lines(sheet.lines(window.map(|window| window.columns).filter(|columns| *columns > 0))?))
     }
 
     pub fn print(&self) -> output::Result {
