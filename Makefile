@@ -88,7 +88,7 @@ install: all
 	$(BUILD)/bin/gresky completions zsh | $(PUT) /dev/stdin $(TO)/share/zsh/site-functions/_gresky
 	$(BUILD)/bin/gresky completions fish | $(PUT) /dev/stdin $(TO)/share/fish/vendor_completions.d/gresky.fish
 	$(PUT) -t $(TO)/share/doc/gresky README.md CHANGELOG.md LICENSE packaging/gresky.yaml
-	$(PUT) -t $(TO)/share/doc/gresky/docs docs/*.md
+	$(PUT) -t $(TO)/share/doc/gresky/docs docs/*.*
 	$(PUT) -t $(TO)/share/doc/gresky/examples examples/*.*
 
 # Copies files beside their place and renames them, so that a job that starts meanwhile never finds a hook missing.

@@ -8,7 +8,7 @@ use crate::{Error, Hostlist, Result};
 
 pub struct Atlas<'a> {
     pub state: &'a State,
-    /// Those asked for, the default first.
+    /// Those asked for, the default first, and those last in which a job takes a whole node.
     pub partitions: Vec<&'a Partition>,
     /// Their names, or none for all.
     pub(super) names: Vec<String>,
@@ -36,7 +36,7 @@ impl<'a> Atlas<'a> {
         }
         let mut partitions: Vec<_> =
             state.partitions.iter().filter(|partition| names.is_empty() || names.contains(&partition.name)).collect();
-        partitions.sort_by_key(|partition| !partition.is_default);
+        partitions.sort_by_key(|partition| (partition.gives_whole_nodes, !partition.is_default));
         let places: HashMap<_, _> = state.nodes.iter().map(|node| &*node.name).zip(0..).collect();
         let (mut members, mut reservations) = (HashMap::<_, Vec<_>>::default(), vec![Vec::new(); state.nodes.len()]);
         for (place, node) in state.nodes.iter().enumerate() {

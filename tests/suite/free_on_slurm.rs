@@ -260,7 +260,7 @@ fn a_cluster_with_no_accounting() {
     for (_, version) in RELEASES {
         let none = [
             "AccountingStorageType=accounting_storage/none",
-            "AccountingStorageEnforce=0",
+            "AccountingStorageEnforce=",
             "AccountingStorageTRES=cpu",
             "AccountingStoreFlags=",
         ];
