@@ -74,7 +74,9 @@ install: all
 	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libgresky.so
 	$(PUT) $(BUILD)/lib/libgresky.a $(DESTDIR)$(LIBDIR)
 	$(FILL) packaging/gresky.pc.in | $(PUT) /dev/stdin $(DESTDIR)$(LIBDIR)/pkgconfig/gresky.pc
-	$(FILL) packaging/gresky-check.service.in | $(PUT) /dev/stdin $(TO)/lib/systemd/system/gresky-check.service
+	set -e; for unit in gresky-check.service gresky-sample.service; do \
+		$(FILL) packaging/$$unit.in | $(PUT) /dev/stdin $(TO)/lib/systemd/system/$$unit; \
+	done
 	set -e; work=$$(mktemp -d); trap 'rm -r "$$work"' EXIT; \
 	for hook in prolog epilog; do \
 		$(CC) $(WARNINGS) $(CFLAGS) -Iinclude examples/$$hook.c -ldl -Wl,-rpath,'$$ORIGIN/$(HOOKS_TO_LIBDIR)' \

@@ -5,6 +5,13 @@ exporters:
   # jobstats_dir: /run/gpustat
   # dcgm_dir: /run/dcgm-job-map
 
+# Where `gresky sample` delivers its records: shared storage, with a folder in it for each cluster.
+usage:
+  # folder: /shared/gresky
+  # interval_seconds: 5
+  # refresh_seconds: 300
+  # readers: slurm    # or admins, or everyone
+
 # The fewest seconds between two polls of `gresky watch` and `gresky wait`.
 dashboard:
   # least_interval_seconds: 60

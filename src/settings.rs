@@ -16,10 +16,11 @@ pub type Skip = IgnoredAny;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 #[cfg_attr(not(feature = "reports"), expect(dead_code, reason = "the C library reads one part"))]
-pub struct Parts<E = Skip, B = Skip, D = Skip> {
+pub struct Parts<E = Skip, B = Skip, D = Skip, U = Skip> {
     pub exporters: Option<E>,
     pub billing: Option<B>,
     pub dashboard: Option<D>,
+    pub usage: Option<U>,
 }
 
 /// Empty if there is no file.

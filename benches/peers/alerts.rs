@@ -1,4 +1,5 @@
-//! The low-efficiency alert beside Job Defense Shield, on one week's jobs with Jobstats' payloads.
+//! The low-efficiency alert beside Job Defense Shield, on one week's jobs with Jobstats' payloads, and with
+//! the same figures as the sampler's records.
 
 use std::process::Command;
 
@@ -36,13 +37,24 @@ pub fn low_efficiency() {
             place(""),
             project("build/peer/bin/job_defense_shield").display()
         );
-        let [our_rows, peer_rows] = [&ours, &peer].map(|command| {
+        let convert = project("tests/lab/payloads_to_records.py");
+        write(
+            place("bare.txt"),
+            succeed(Command::new("python3").arg(convert).arg(place("usage")), &read(place("sacct.txt"))),
+        );
+        let sampled = format!("{} --usage-dir {}", ours.replace("sacct.txt", "bare.txt"), place("usage"));
+        let [our_rows, sampled_rows, peer_rows] = [&ours, &sampled, &peer].map(|command| {
             let text = succeed(Command::new("sh").args(["-c", command]), "");
             let rows = text.lines().map(|line| line.split_whitespace().map(str::to_owned).collect::<Vec<_>>());
             rows.filter(|row| row.len() == 10 && row[1].starts_with('u')).collect::<Vec<_>>()
         });
         assert!(our_rows.len() == 15 && our_rows == peer_rows, "{our_rows:?} {peer_rows:?}");
-        let [own, theirs] = time(&[&ours, &peer])[..] else { unreachable!() };
+        assert_eq!(sampled_rows, our_rows);
+        let [own, of_records, theirs] = time(&[&ours, &sampled, &peer])[..] else { unreachable!() };
+        println!(
+            "alert, {jobs} jobs, from the sampler's records: {of_records:.1} ms, {:.0} MB",
+            peak_megabytes(&sampled)
+        );
         println!(
             "alert, {jobs} jobs: {own:.1} ms, {:.0} MB; Job Defense Shield {theirs:.0} ms, {:.0} MB; {:.0}x",
             peak_megabytes(&ours),

@@ -3,6 +3,7 @@
 mod alerts;
 mod dashboard;
 mod reports;
+mod sampler;
 
 #[allow(dead_code)]
 #[path = "../../tests/suite/support/mod.rs"]
@@ -19,7 +20,7 @@ use support::site::{SETTINGS, Site};
 use support::{Run, project, sandbox, write};
 
 fn main() {
-    let parts: [(&str, fn()); 9] = [
+    let parts: [(&str, fn()); 10] = [
         ("count", count),
         ("python", count_in_python),
         ("prolog", prolog),
@@ -29,6 +30,7 @@ fn main() {
         ("live", reports::live),
         ("dashboard", dashboard::at_scale),
         ("alert", alerts::low_efficiency),
+        ("sample", sampler::cost),
     ];
     let picked: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     parts

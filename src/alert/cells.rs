@@ -43,6 +43,7 @@ impl Run {
             }
             "CPU-Eff" => fine_under(5.0, self.figures()?.cpu_percent?, "%"),
             "Unmeasured" => self.figures.as_ref().err()?.reason().into(),
+            "<JOBSTATS>" if self.figures()?.is_sampled => format!("    $ gresky usage {}", self.id).into(),
             "<JOBSTATS>" => format!("    $ jobstats {}", self.id).into(),
             _ => return None,
         })

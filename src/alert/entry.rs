@@ -78,12 +78,6 @@ impl Entry {
         if entry.least_coverage > 1.0 {
             keys.fault("min_coverage", "is a share from 0 to 1, such as 0.25");
         }
-        if entry.with_running {
-            keys.note(
-                "include_running_jobs",
-                "needs Prometheus, which gresky does not ask; running jobs count as unmeasured",
-            );
-        }
         keys.stops = Work::Letters;
         entry.admins = keys.mailboxes("admin_emails");
         entry.template = entry.read_template(keys, site).unwrap_or_default();

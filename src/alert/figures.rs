@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 
 use crate::table::Cell;
-use crate::usage::meter::{NodeUsage, Usage};
+use crate::usage::meter::Usage;
 
 const GB: f64 = (1u64 << 30) as f64;
 
@@ -15,6 +15,7 @@ pub struct Figures {
     pub memory: Option<Memory>,
     /// Empty unless an entry has a `nodelist`.
     pub nodes: Box<[Box<str>]>,
+    pub is_sampled: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -40,17 +41,17 @@ pub struct Memory {
 
 impl Figures {
     pub fn of(usage: &Usage, seconds: i64, with_nodes: bool) -> Self {
-        let sum = |figure: fn(&NodeUsage) -> Option<f64>| usage.nodes.iter().map(figure).sum::<Option<f64>>();
         let within =
             |used: Option<f64>, all: Option<f64>| used.zip(all).filter(|(used, all)| used <= all && *all > 0.0);
-        let cpu = within(sum(|node| node.cpu_seconds), sum(|node| node.cpus).map(|cpus| cpus * seconds as f64));
-        let memory = within(sum(|node| node.peak_memory), sum(|node| node.memory_limit));
+        let cpu = within(usage.cpu_seconds, usage.cpus.map(|cpus| cpus * seconds as f64));
+        let memory = within(usage.peak_memory, usage.memory_limit);
         Self {
             load: load(usage, seconds as f64),
             gpu_memory: gpu_memory(usage),
             cpu_percent: cpu.map(|(used, all)| round(100.0 * used / all, 1)),
             memory: memory.map(|(used, all)| Memory { used: round(used / GB, 0), allocated: round(all / GB, 0) }),
-            nodes: usage.nodes.iter().filter(|_| with_nodes).map(|node| node.name.into()).collect(),
+            nodes: usage.nodes.iter().filter(|_| with_nodes).map(|node| (*node.name).into()).collect(),
+            is_sampled: usage.is_sampled,
         }
     }
 }

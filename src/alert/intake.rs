@@ -99,7 +99,7 @@ impl Part {
         let (seconds, gpus, name) =
             (job.stated_seconds()?.unwrap_or(job.seconds) - before, job.held.gpus() as u32, job.text(Column::JobName));
         let is_measured = seconds > 0 && seconds as f64 >= wanted.measured_from[usize::from(gpus > 0)];
-        let usage = if is_measured { self.meter.measure(job) } else { Err(Lack::Absent) };
+        let usage = if is_measured { self.meter.measure(job, terms.selection.store) } else { Err(Lack::Absent) };
         let count = |count: Option<u64>| count.and_then(|count| count.try_into().ok()).unwrap_or(0);
         let state = job.word(Column::State);
         let is_state = |(full, _): &(&str, &str)| {

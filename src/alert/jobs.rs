@@ -9,6 +9,7 @@ use super::run::{Run, Waiting};
 use super::{Config, DAY, Entry, Overview};
 use crate::slurm::accounting::{Column, Dump, Purpose, Query, Records};
 use crate::syntax::text::plural;
+use crate::usage::Store;
 use crate::{Error, Result};
 
 const SLICE: i64 = 32 * DAY;
@@ -27,6 +28,7 @@ pub struct Selection<'a> {
     pub overviews: &'a [&'static Overview],
     /// A user all of whose jobs are kept.
     pub explained: Option<&'a str>,
+    pub store: Option<&'a Store>,
 }
 
 pub struct Jobs {
@@ -140,6 +142,11 @@ impl Jobs {
             let places: BTreeSet<_> =
                 part.kinds.values().map(|kind| (&kind.labels.cluster, &kind.labels.partition)).collect();
             jobs.places.extend(places.into_iter().map(|(cluster, partition)| (cluster.clone(), partition.clone())));
+        }
+        jobs.notes.extend(selection.store.and_then(Store::fault));
+        if selection.store.is_none() && config.entries.iter().any(|entry| entry.with_running) {
+            let lack = "include_running_jobs needs the records of `gresky sample`, as gresky does not ask Prometheus";
+            jobs.notes.push(format!("{lack}; running jobs count as unmeasured"));
         }
         jobs.runs.sort_by_key(|run| run.offset);
         jobs.waiting.sort_by_key(|job| job.run.offset);

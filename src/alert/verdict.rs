@@ -200,7 +200,8 @@ impl<'a> Verdict<'a> {
         lines.extend(self.lacks.iter().map(lack));
         if self.is_blind() {
             lines.push("No job was measured, so nothing is known of how these GPUs were used.".into());
-            lines.push("To get measurements, have Jobstats write its summaries to AdminComment, and include that column in a saved file.".into());
+            lines.push("To get measurements, run `gresky sample` on the nodes, or have Jobstats write its summaries to AdminComment.".into());
+            lines.push("A saved file needs the columns JobIDRaw, Start and End for the first, and AdminComment for the second.".into());
         } else if all == 0 {
             lines.push("No job with a GPU passed the filters. If some should have, see that AccountingStorageTRES has gres/gpu.".into());
         }

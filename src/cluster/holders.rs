@@ -17,6 +17,16 @@ pub struct Holder<'a> {
     pub jobs: Vec<&'a Job>,
 }
 
+impl Holder<'_> {
+    /// The mean over the GPUs of the jobs that are measured.
+    pub fn efficiency(&self) -> Option<f64> {
+        let measured = self.jobs.iter().filter_map(|job| Some((job.efficiency?, job.gpu_count().max(1) as f64)));
+        let (busy, gpus) =
+            measured.fold((0.0, 0.0), |(busy, all), (percent, gpus)| (busy + percent * gpus, all + gpus));
+        (gpus > 0.0).then(|| busy / gpus)
+    }
+}
+
 impl Atlas<'_> {
     /// Fills in from its nodes what Slurm does not say of a running job's GPUs.
     pub fn complete(&self, job: &mut Job) {

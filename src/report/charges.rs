@@ -6,6 +6,8 @@ use foldhash::HashMap;
 
 use super::{Billing, Per, Window};
 use crate::slurm::accounting::{Column, Dump, Held, Job};
+use crate::usage::Store;
+use crate::usage::meter::Meter;
 use crate::{Error, Result};
 
 const MAX_CACHED_COMMENTS: usize = 10_000;
@@ -41,6 +43,7 @@ pub struct Grouping<'a> {
     billing: Option<&'a Billing>,
     price_columns: Vec<Column>,
     project_columns: Vec<Column>,
+    store: Option<&'a Store>,
 }
 
 impl<'a> Grouping<'a> {
@@ -48,11 +51,24 @@ impl<'a> Grouping<'a> {
         let by: Vec<_> =
             by.iter().enumerate().filter(|(index, each)| !by[..*index].contains(each)).map(|(_, each)| *each).collect();
         let project_columns = if by.contains(&By::Project) { billing.project_columns() } else { Vec::new() };
-        Self { by, per, billing: Some(billing), price_columns: billing.price_columns(), project_columns }
+        Self { by, per, billing: Some(billing), price_columns: billing.price_columns(), project_columns, store: None }
+    }
+
+    /// For the efficiency of the jobs that have no payload from Jobstats.
+    #[must_use]
+    pub fn with_records(self, store: Option<&'a Store>) -> Self {
+        Self { store, ..self }
     }
 
     pub(super) fn by_type() -> Self {
-        Self { by: Vec::new(), per: None, billing: None, price_columns: Vec::new(), project_columns: Vec::new() }
+        Self {
+            by: Vec::new(),
+            per: None,
+            billing: None,
+            price_columns: Vec::new(),
+            project_columns: Vec::new(),
+            store: None,
+        }
     }
 
     pub(super) fn require_columns(&self, dump: &Dump) -> Result<()> {
@@ -78,6 +94,22 @@ pub(super) struct Charge {
     pub partition: String,
     pub qos: String,
     pub seconds: Held,
+    pub measured: Measured,
+}
+
+/// GPU-seconds of the jobs whose utilization is known.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Measured {
+    pub seconds: i64,
+    /// Their share that was not busy, in thousandths, so that the sum does not depend on the order.
+    pub idle_ms: i64,
+}
+
+impl std::ops::AddAssign for Measured {
+    fn add_assign(&mut self, other: Self) {
+        (self.seconds, self.idle_ms) =
+            (self.seconds.saturating_add(other.seconds), self.idle_ms.saturating_add(other.idle_ms));
+    }
 }
 
 #[derive(Default)]
@@ -88,17 +120,28 @@ pub(super) struct Charges {
     projects: HashMap<Box<[u8]>, Box<[u8]>>,
     key: Vec<u8>,
     project: Vec<u8>,
+    meter: Option<Meter>,
+    /// The present job's mean utilization.
+    percent: Option<f64>,
 }
 
 impl Charges {
     pub fn merge(&mut self, other: Self) {
         for (key, charge) in other.all {
-            self.all.entry(key).and_modify(|own| own.seconds += charge.seconds).or_insert(charge);
+            let add = |own: &mut Charge| {
+                own.seconds += charge.seconds;
+                own.measured += charge.measured;
+            };
+            self.all.entry(key).and_modify(add).or_insert(charge);
         }
     }
 
     pub fn add(&mut self, job: &Job, span: Option<Range<i64>>, seconds: i64, grouping: &Grouping) -> Result<()> {
         self.find_project(job, grouping)?;
+        let may_be_known =
+            grouping.billing.is_some() && (grouping.store.is_some() || !job.word(Column::AdminComment).is_empty());
+        let usage = may_be_known.then(|| self.meter.get_or_insert_default().measure(job, grouping.store).ok());
+        self.percent = usage.flatten().and_then(|usage| usage.mean_percent());
         let Some((per, mut span)) = grouping.per.zip(span) else { return self.add_part(job, None, seconds, grouping) };
         Window { start: span.start, end: span.end + 1 }.validate()?;
         while !span.is_empty() {
@@ -114,7 +157,7 @@ impl Charges {
     }
 
     fn add_part(&mut self, job: &Job, period: Option<usize>, seconds: i64, grouping: &Grouping) -> Result<()> {
-        let Self { all, periods, key, project, .. } = self;
+        let Self { all, periods, key, project, percent, .. } = self;
         let period = period.map_or("", |index| &periods[index].1);
         let label = |by: &By| {
             if *by == By::Project { &project[..] } else { by.column().map_or(&[][..], |column| job.word(column)) }
@@ -152,12 +195,18 @@ impl Charges {
                         partition,
                         qos,
                         seconds: Held::default(),
+                        measured: Measured::default(),
                     })
                 }
             };
             let mut held = Held::default();
             held.0[holding.kind as usize] = holding.count as i64;
             charge.seconds += held.times(seconds);
+            if let Some(percent) = percent {
+                let seconds = held.gpus() * seconds;
+                charge.measured +=
+                    Measured { seconds, idle_ms: (seconds as f64 * 10.0 * (100.0 - *percent)).round() as i64 };
+            }
         })
     }
 

@@ -29,6 +29,12 @@ impl<'a> Claims<'a> {
         Self { root, _lock: lock().ok() }
     }
 
+    /// For a reader, which must hold up no hook.
+    #[cfg(feature = "reports")]
+    pub fn unlocked(root: &'a Root) -> Self {
+        Self { root, _lock: None }
+    }
+
     fn path(&self, job_id: u64) -> PathBuf {
         self.root.on_disk(format!("{FOLDER}/{job_id}.json"))
     }

@@ -49,7 +49,16 @@ impl Decoder {
         }
         let summary: Summary =
             std::str::from_utf8(json).ok().and_then(|json| serde_json::from_str(json).ok()).ok_or(Lack::Broken)?;
-        Ok(Usage { nodes: summary.nodes.0.into_iter().map(NodeUsage::from).collect(), gpu_count: summary.gpus.0 })
+        let sum = |figure: fn(&Node) -> Option<f64>| summary.nodes.0.iter().map(|(_, node)| figure(node)).sum();
+        Ok(Usage {
+            gpu_count: summary.gpus.0,
+            cpus: sum(|node| node.cpus.0),
+            cpu_seconds: sum(|node| node.total_time.0),
+            peak_memory: sum(|node| node.used_memory.0),
+            memory_limit: sum(|node| node.total_memory.0),
+            is_sampled: false,
+            nodes: summary.nodes.0.into_iter().map(NodeUsage::from).collect(),
+        })
     }
 }
 
@@ -79,18 +88,13 @@ impl<'a> From<(&'a str, Node<'a>)> for NodeUsage<'a> {
         // A MIG slice may have memory figures alone.
         let named = if node.gpu_utilization.0.is_empty() { &node.gpu_total_memory } else { &node.gpu_utilization };
         let gpu = |(index, (name, _)): (usize, &(&'a str, Figure))| GpuUsage {
+            name: (*name).into(),
             utilization: node.gpu_utilization.figure(index, name).filter(|percent| *percent <= 100.0),
             peak_memory: node.gpu_used_memory.figure(index, name),
             memory: node.gpu_total_memory.figure(index, name),
+            ..GpuUsage::default()
         };
-        Self {
-            name,
-            cpus: node.cpus.0,
-            cpu_seconds: node.total_time.0,
-            peak_memory: node.used_memory.0,
-            memory_limit: node.total_memory.0,
-            gpus: named.0.iter().enumerate().map(gpu).collect(),
-        }
+        Self { name: name.into(), gpus: named.0.iter().enumerate().map(gpu).collect() }
     }
 }
 

@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use gresky::report::{Billing, By, Grouping, Needs, Per, bill};
+use gresky::usage::Store;
 
 use crate::accounting::Accounting;
 use crate::demo;
-use crate::output::{Outcome, Result};
+use crate::output::{self, Outcome, Result};
 use crate::render::{Document, grouped};
+use crate::usage::Folder;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  gresky bill --month 2026-11\n  \
@@ -23,6 +25,8 @@ pub struct Bill {
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     #[command(flatten)]
+    folder: Folder,
+    #[command(flatten)]
     accounting: Accounting,
 }
 
@@ -32,9 +36,11 @@ impl Bill {
             None if self.accounting.is_demo() => demo::billing()?,
             path => Billing::read(path.as_deref())?,
         };
-        let grouping = Grouping::new(&self.by, self.per, &billing);
+        let store = self.folder.open(self.accounting.is_demo())?;
+        let grouping = Grouping::new(&self.by, self.per, &billing).with_records(store.as_ref());
         let study = self.accounting.study(Needs { bill: Some(&grouping), ..Needs::default() })?;
         let (report, total) = bill(&study, &grouping, &billing)?;
+        store.iter().filter_map(Store::fault).for_each(output::note);
         let cost = format!("{} {}", grouped(total), billing.currency.as_deref().unwrap_or_default());
         self.accounting.write(&Document { study: &study, reports: vec![report], cost: Some(cost) })?;
         Ok(Outcome::Done)

@@ -27,6 +27,8 @@ pub fn jobs() -> Result<Dump> {
     Dump::read(Path::new(CONF_FOLDER), include_str!("../../../demo/sacct.txt").as_bytes())
 }
 
+pub const MEASURED_JOB: &str = "1004";
+
 pub const USER: &str = "bob";
 pub const NOW: i64 = 1_796_133_600;
 pub const CLUSTER: &str = include_str!("../../../demo/scontrol.txt");

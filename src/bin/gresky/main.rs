@@ -18,6 +18,7 @@ mod render;
 mod report;
 mod source;
 mod topology;
+mod usage;
 
 use std::process::ExitCode;
 
@@ -67,6 +68,8 @@ enum Command {
     Wait(dashboard::Wait),
     /// Say why a job waits, and what would start it
     Why(dashboard::Why),
+    /// Show how well a job used its GPUs
+    Usage(usage::Usage),
     /// Count the GPUs in TRES, GRES or device strings
     Count(count::Count),
     /// Validate gres.conf against slurm.conf and the node's hardware
@@ -85,6 +88,8 @@ enum Command {
     Alert(alert::Alert),
     /// Act as a node's Prolog or Epilog, or show its job's GPUs
     Hook(hook::Hook),
+    /// Measure this node's jobs on their GPUs, until it is stopped
+    Sample(usage::Sample),
     /// Gather equal lines from many nodes under one hostlist
     Fold(fold::Fold),
     /// Print a shell's completions
@@ -107,6 +112,8 @@ fn run(command: Command) -> output::Result {
         Command::Grab(command) => command.run(),
         Command::Wait(command) => command.run(),
         Command::Why(command) => command.run(),
+        Command::Usage(command) => command.run(),
+        Command::Sample(command) => command.run(),
         Command::Count(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Explain(command) => command.run(),

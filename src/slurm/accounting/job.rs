@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::columns::Column;
 use super::dump::Cells;
+use crate::syntax::record::megabytes;
 use crate::syntax::time::{self, Clock, Reading};
 use crate::syntax::tres::{Holding, for_each_holding};
 use crate::syntax::{Syntax, amount};
@@ -118,13 +119,18 @@ impl<'a> Job<'a> {
         self.amount(Column::Nodes, b"node=")
     }
 
+    /// In bytes, over all nodes.
+    pub fn memory(&self) -> Option<f64> {
+        Some(megabytes(std::str::from_utf8(self.tres_entry(b"mem=")?).ok()?)? as f64 * f64::from(1 << 20))
+    }
+
     /// From its own column, or else from AllocTRES. sacct writes 1024 as `1K`.
     fn amount(&self, column: Column, entry: &[u8]) -> Option<u64> {
-        self.number(column).ok().flatten().or_else(|| {
-            let text = self.tres().split(|byte| *byte == b',').find_map(|each| each.strip_prefix(entry))?;
-            let (digits, unit) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
-            amount::number(digits)?.checked_mul(amount::multiplier(unit)?)
-        })
+        self.number(column).ok().flatten().or_else(|| amount::count(self.tres_entry(entry)?))
+    }
+
+    fn tres_entry(&self, entry: &[u8]) -> Option<&'a [u8]> {
+        self.tres().split(|byte| *byte == b',').find_map(|each| each.strip_prefix(entry))
     }
 
     pub fn time(&self, column: Column) -> Option<i64> {

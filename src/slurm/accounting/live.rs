@@ -42,7 +42,7 @@ const COLUMNS: [Column; 14] = {
     ]
 };
 /// sacct asks slurmdbd for more to print these.
-const BILL_COLUMNS: [Column; 2] = [Column::Qos, Column::WcKey];
+const BILL_COLUMNS: [Column; 3] = [Column::Qos, Column::WcKey, Column::AdminComment];
 
 const ALERT_COLUMNS: [Column; 19] = {
     use Column::*;
@@ -134,6 +134,24 @@ fn sacctmgr(arguments: &[&str]) -> Result<impl FnOnce() -> Result<String> + use<
     Ok(move || running.output().map_err(failed(&what)))
 }
 
+/// An empty dump, and what makes a call of sacct whose rows it can take.
+fn sacct(columns: &[Column], cluster: Option<&str>) -> Result<(Dump, impl Fn() -> Result<Command> + use<>)> {
+    let titles: Vec<_> = columns.iter().map(|column| column.title()).chain([""]).collect();
+    let (delimiter, file) = (secret_delimiter(), tempfile::tempfile().map_err(scratch_error)?);
+    let mut dump = Dump::new("sacct".into(), file, &titles, delimiter.as_bytes());
+    (dump.has_own_lines, dump.layout.is_exact) = (false, true);
+    let options = [
+        format!("--format={}", format_of(columns)),
+        format!("--delimiter={delimiter}"),
+        cluster.map_or("--local".to_owned(), |cluster| format!("--clusters={cluster}")),
+    ];
+    Ok((dump, move || {
+        let mut sacct = program("sacct")?;
+        sacct.args(["--allusers", "--allocations", "--noheader", "--parsable"]).args(&options);
+        Ok(sacct)
+    }))
+}
+
 impl Query<'_> {
     /// `progress` gets the slice that is being fetched, and how many there are.
     pub fn run(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Live> {
@@ -216,8 +234,15 @@ impl Query<'_> {
         }
     }
 
+    /// The last run of one job, or of each member of an array.
+    pub fn job(id: &str, cluster: Option<&str>, now: i64) -> Result<Records> {
+        let (dump, sacct) = sacct(&ALERT_COLUMNS, cluster)?;
+        Running::save(sacct()?.arg(format!("--jobs={id}")), &dump.file, LISTING_TIMEOUT).map_err(failed("sacct"))?;
+        Ok(Records::new(dump, Vec::new(), now))
+    }
+
     fn records(&self, slice: i64, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Records> {
-        let (delimiter, Range { start, end }) = (secret_delimiter(), self.window.clone());
+        let Range { start, end } = self.window;
         let starts: Vec<_> = (start..end).step_by(slice as usize).collect();
         let (columns, selection) = match self.purpose {
             Purpose::Report => (COLUMNS.to_vec(), Some("--duplicates".to_owned())),
@@ -227,23 +252,11 @@ impl Query<'_> {
                 (!partitions.is_empty()).then(|| format!("--partition={}", partitions.join(","))),
             ),
         };
-        let mut titles: Vec<_> = columns.iter().map(|column| column.title()).collect();
-        titles.push("");
-        let file = tempfile::tempfile().map_err(scratch_error)?;
-        let (mut dump, mut slices) = (Dump::new("sacct".into(), file, &titles, delimiter.as_bytes()), Vec::new());
-        (dump.has_own_lines, dump.layout.is_exact) = (false, true);
+        let ((dump, sacct), mut slices) = (sacct(&columns, self.cluster)?, Vec::new());
         for (index, from) in starts.iter().enumerate() {
             progress(index, starts.len());
-            let to = end.min(from + slice);
-            let mut sacct = program("sacct")?;
-            sacct.args(["--allusers", "--allocations", "--noheader", "--parsable", "--format", &format_of(&columns)]);
-            sacct.args([
-                format!("--delimiter={delimiter}"),
-                format!("--starttime=uts{from}"),
-                format!("--endtime=uts{to}"),
-            ]);
-            sacct.args(&selection);
-            sacct.arg(self.cluster.map_or("--local".to_owned(), |cluster| format!("--clusters={cluster}")));
+            let (to, mut sacct) = (end.min(from + slice), sacct()?);
+            sacct.args([format!("--starttime=uts{from}"), format!("--endtime=uts{to}")]).args(&selection);
             Running::save(&mut sacct, &dump.file, SLICE_TIMEOUT).map_err(failed("sacct"))?;
             let length = dump.file.metadata().map_err(scratch_error)?.len();
             slices.push((length, if index == 0 { i64::MIN } else { *from }..if to == end { i64::MAX } else { to }));

@@ -62,6 +62,8 @@ pub struct Job {
     /// For a job that waits, these are Slurm's estimates.
     pub start: Option<i64>,
     pub end: Option<i64>,
+    /// Its GPUs' mean utilization so far. Slurm does not know it.
+    pub efficiency: Option<f64>,
     pub more: Option<Box<More>>,
 }
 

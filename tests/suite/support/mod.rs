@@ -1,6 +1,7 @@
 pub mod cluster;
 pub mod live;
 pub mod machine;
+pub mod node;
 pub mod random_site;
 pub mod reports;
 pub mod sandbox;

@@ -19,6 +19,7 @@ use self::courier::{Courier, Mode};
 use self::show::Findings;
 use crate::files::Pending;
 use crate::output::{self, Format, Outcome, Result};
+use crate::usage::Folder;
 use crate::{demo, render};
 
 const CONFIG_FILES: [&str; 2] = ["config.yaml", "/etc/gresky/config.yaml"];
@@ -41,6 +42,8 @@ pub struct Alert {
     /// Write the jobs to DEBUG_RAW.csv and DEBUG_DF.csv, with no user's name
     #[arg(long)]
     dump_files: bool,
+    #[command(flatten)]
+    folder: Folder,
     #[command(flatten)]
     choice: Choice,
 
@@ -140,7 +143,9 @@ impl Alert {
 
     fn judge(&self, config: &Config, faults: &mut Vec<String>) -> Result<()> {
         let (now, days) = (time::now(), self.days.unwrap_or(7));
+        let store = std::mem::ManuallyDrop::new(self.folder.open(self.demo)?);
         let selection = Selection {
+            store: store.as_ref(),
             start: self.starttime,
             end: self.endtime,
             days,

@@ -6,7 +6,7 @@ use gresky::syntax::time::{Elapsed, Stamp};
 use gresky::table::{Cell, Table, columns};
 use ratatui::style::Stylize;
 
-use super::sheet::{Lines, Page, Sheet, bar, count, plain, print_rows, size};
+use super::sheet::{Lines, Page, Sheet, bar, count, efficiency, plain, print_rows, size};
 use super::view::{self, View};
 use crate::output::{self, Format, Result};
 
@@ -41,7 +41,12 @@ impl Jobs {
         let pending = source.start_jobs(if self.owner.all { Whose::Everyone } else { Whose::User(&user) })?;
         // The nodes only add to the jobs, and PrivateData may hide them.
         let mut jobs = match source.state_for(None) {
-            Ok(state) => self.view.atlas(&state).and_then(|atlas| view::finish(pending, &atlas))?,
+            Ok(state) => {
+                let atlas = self.view.atlas(&state)?;
+                let mut jobs = view::finish(pending, &atlas)?;
+                source.measure(&mut Default::default(), &atlas, &mut jobs);
+                jobs
+            }
             Err(_) => pending()?,
         };
         jobs.retain(|job| !job.is_over() && job.is_in(&self.view.partition));
@@ -84,6 +89,7 @@ pub fn sheet(jobs: &[Job], with_users: bool, now: i64) -> Sheet {
         ("partition", "Partition"),
         ("state", "State"),
         ("gpu_label", "GPUs"),
+        ("efficiency", "Busy?"),
         ("cpus", "CPUs"),
         ("_memory", "Memory"),
         ("_place", "Node or reason"),
@@ -110,6 +116,7 @@ pub fn sheet(jobs: &[Job], with_users: bool, now: i64) -> Sheet {
             text(&job.partition),
             text(&job.state),
             text(&job.gpu_label()),
+            efficiency(job.efficiency),
             count(job.cpus),
         ];
         let placed = [job.memory.map(size).into(), place.into(), progress_bar(job, now), span(progress(job, now).1)];
@@ -128,7 +135,7 @@ pub fn sheet(jobs: &[Job], with_users: bool, now: i64) -> Sheet {
     let titles = [titles, columns(&unseen.split(' ').map(|key| (key, "")).collect::<Vec<_>>())].concat();
     Sheet {
         table: Table::new(titles, jobs.iter().map(row).collect()),
-        spare: &["_memory", "cpus", "partition", "_bar", "gpu_label"],
+        spare: &["_memory", "cpus", "partition", "_bar", "efficiency", "gpu_label"],
     }
 }
 
@@ -140,6 +147,7 @@ fn panel(job: &Job, now: i64) -> Lines {
     let nodes = gresky::syntax::text::plural(job.node_count, "node");
     let facts = [
         ("Size", Some(format!("{gpus}, {}{memory}, {nodes}", gresky::syntax::text::plural(job.cpus, "CPU")))),
+        ("Busy", job.efficiency.map(|percent| format!("{percent:.0}% so far; see gresky usage {}", job.id))),
         ("Nodes", Some(job.nodes.clone()).filter(|nodes| !nodes.is_empty())),
         (
             "Reason",

@@ -8,7 +8,7 @@ mod overview;
 mod partitions;
 mod prometheus;
 mod shape;
-mod sheet;
+pub mod sheet;
 mod users;
 mod view;
 mod wait;

@@ -48,6 +48,10 @@ pub fn percent(part: u64, whole: u64) -> Cell<'static> {
     (part * 100 + whole / 2).checked_div(whole).map_or(Cell::None, |percent| Cell::Figure(percent.into(), "%"))
 }
 
+pub fn efficiency(percent: Option<f64>) -> Cell<'static> {
+    percent.map_or(Cell::None, |percent| Cell::Figure((percent.round() as i64).into(), "%"))
+}
+
 /// From MB.
 pub fn size(megabytes: u64) -> String {
     match megabytes {
@@ -61,6 +65,7 @@ pub fn style(key: &str, cell: &Cell) -> Style {
     let colour = match (key, cell) {
         ("free" | "free_gpus", Cell::Count(1..)) => return Style::new().green().bold(),
         ("offline" | "down_nodes", Cell::Count(1..)) | ("left_seconds", Cell::Elapsed(..1800)) => Color::Red,
+        ("efficiency", Cell::Figure(percent, _)) if *percent < 15.into() => Color::Red,
         ("left_seconds", Cell::Elapsed(..7200)) => Color::Yellow,
         ("state" | "_event", Cell::Text(text)) => match text.split(' ').next().unwrap_or_default() {
             "RUNNING" | "COMPLETED" | "started" | "up" => Color::Green,

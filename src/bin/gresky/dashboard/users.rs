@@ -4,7 +4,7 @@ use gresky::cluster::{Holder, Whose};
 use gresky::table::{Table, columns};
 use serde_json::{Value, json};
 
-use super::sheet::{Page, Sheet, count, plain};
+use super::sheet::{Page, Sheet, count, efficiency, plain};
 use super::view::{self, View};
 use crate::output::{self, Format, Outcome, Result};
 
@@ -22,7 +22,8 @@ impl Users {
         let mut source = self.view.source();
         let (jobs, state) = (source.start_jobs(Whose::Holders)?, source.state_for(None)?);
         let atlas = self.view.atlas(&state)?;
-        let jobs = view::finish(jobs, &atlas)?;
+        let mut jobs = view::finish(jobs, &atlas)?;
+        source.measure(&mut Default::default(), &atlas, &mut jobs);
         source.hidden_jobs().iter().for_each(output::note);
         match (self.format, atlas.holders(&jobs)) {
             (Format::Json, holders) => output::print_json(&json!({"rows": json(&holders)})).map(|()| Outcome::Done),
@@ -40,6 +41,7 @@ pub fn sheet(holders: &[Holder], me: &str) -> Sheet {
         ("_mine", " ?"),
         ("gpus", "Total"),
         ("shards", "Shards?"),
+        ("efficiency", "Busy?"),
         ("jobs", "Jobs"),
         ("types", "Types"),
     ];
@@ -51,17 +53,18 @@ pub fn sheet(holders: &[Holder], me: &str) -> Sheet {
             mark,
             count(holder.gpus),
             count(holder.shards),
+            efficiency(holder.efficiency()),
             count(holder.jobs.len() as u64),
             types.join(", ").into(),
         ]
     };
     Sheet {
         table: Table::new(columns(&titles), holders.iter().map(row).collect()),
-        spare: &["jobs", "_mine", "shards", "types"],
+        spare: &["jobs", "_mine", "shards", "types", "efficiency"],
     }
 }
 
 pub fn json(holders: &[Holder]) -> Value {
-    let row = |holder: &Holder| json!({"user": holder.user, "gpus": holder.gpus, "types": holder.types, "shards": holder.shards, "jobs": holder.jobs.len()});
+    let row = |holder: &Holder| json!({"user": holder.user, "gpus": holder.gpus, "types": holder.types, "shards": holder.shards, "jobs": holder.jobs.len(), "efficiency": holder.efficiency().map(|percent| percent.round() as u64)});
     holders.iter().map(row).collect()
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use gresky::Result;
 use gresky::cluster::{Atlas, Client, Job, State, Whose};
 use gresky::syntax::time;
+use gresky::usage::RunningRecords;
 
 use crate::{demo, output};
 
@@ -93,6 +94,18 @@ impl Source {
         };
         jobs.retain(|job| !matches!(whose, Whose::User(user) if user != job.user));
         Ok(Box::new(|| Ok(jobs)))
+    }
+
+    /// Gives the running jobs their efficiency, where the nodes measure it.
+    pub fn measure<'j>(
+        &self,
+        records: &mut RunningRecords,
+        atlas: &Atlas,
+        jobs: impl IntoIterator<Item = &'j mut Job>,
+    ) {
+        if matches!(self, Self::Live(_)) {
+            records.fill(atlas.cluster_name(), jobs, self.now());
+        }
     }
 
     /// Why other users' jobs are missing, if they are.

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use gresky::Result;
 use gresky::cluster::{self, Atlas, Client, Demand, Event, Job, Whose};
+use gresky::usage::RunningRecords;
 use ratatui::text::Line;
 
 use super::News;
@@ -53,6 +54,7 @@ pub struct Poller {
     unlogged: Vec<Event>,
     /// With when they were asked for, and the GPUs then in use on each node.
     running: (Vec<Job>, Instant, Vec<u64>),
+    records: RunningRecords,
 }
 
 impl Poller {
@@ -69,6 +71,7 @@ impl Poller {
             told: HashSet::new(),
             unlogged: Vec::new(),
             running: (Vec::new(), Instant::now(), Vec::new()),
+            records: RunningRecords::default(),
         }
     }
 
@@ -85,6 +88,7 @@ impl Poller {
         if !self.shows_all && (in_use != self.running.2 || self.running.1.elapsed() > HOLDERS_KEPT_FOR) {
             self.running = (view::finish(self.source.start_jobs(Whose::Holders)?, &atlas)?, Instant::now(), in_use);
         }
+        self.source.measure(&mut self.records, &atlas, jobs.iter_mut().chain(&mut self.running.0));
         let running = if self.shows_all { &jobs } else { &self.running.0 };
         let (glance, holders) =
             (Glance::new(&atlas, &Demand::default(), running)?, users::sheet(&atlas.holders(running), &self.me));
