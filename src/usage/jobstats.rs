@@ -57,7 +57,7 @@ impl Decoder {
             peak_memory: sum(|node| node.used_memory.0),
             memory_limit: sum(|node| node.total_memory.0),
             is_sampled: false,
-            nodes: summary.nodes.0.into_iter().map(NodeUsage::from).collect(),
+            nodes: summary.nodes.0.iter().map(NodeUsage::from).collect(),
         })
     }
 }
@@ -83,8 +83,8 @@ struct Node<'a> {
     gpu_total_memory: Pairs<'a, Figure>,
 }
 
-impl<'a> From<(&'a str, Node<'a>)> for NodeUsage<'a> {
-    fn from((name, node): (&'a str, Node<'a>)) -> Self {
+impl<'a> From<&(&'a str, Node<'a>)> for NodeUsage<'a> {
+    fn from((name, node): &(&'a str, Node<'a>)) -> Self {
         // A MIG slice may have memory figures alone.
         let named = if node.gpu_utilization.0.is_empty() { &node.gpu_total_memory } else { &node.gpu_utilization };
         let gpu = |(index, (name, _)): (usize, &(&'a str, Figure))| GpuUsage {
@@ -94,7 +94,7 @@ impl<'a> From<(&'a str, Node<'a>)> for NodeUsage<'a> {
             memory: node.gpu_total_memory.figure(index, name),
             ..GpuUsage::default()
         };
-        Self { name: name.into(), gpus: named.0.iter().enumerate().map(gpu).collect() }
+        Self { name: (*name).into(), gpus: named.0.iter().enumerate().map(gpu).collect() }
     }
 }
 

@@ -118,7 +118,7 @@ impl Stint {
         let least = LEAST_COVERAGE * (self.span.end - self.span.start).max(1) as f64;
         let is_whole =
             self.gpus == 0 || records.iter().map(|record| record.gpus.len() as u64).sum::<u64>() == self.gpus;
-        let node = |record: Record<'a>| {
+        let node = |mut record: Record<'a>| {
             let is_own = self.is_running || record.end <= self.latest_end();
             let gpu = |sums: Sums<'a>| GpuUsage {
                 utilization: (is_own && seconds(sums.measured_ms) >= least)
@@ -130,7 +130,7 @@ impl Stint {
                 joules: sums.joules.map(|joules| joules as f64),
                 name: sums.name,
             };
-            NodeUsage { name: record.node, gpus: record.gpus.into_iter().map(gpu).collect() }
+            NodeUsage { name: record.node, gpus: record.gpus.drain(..).map(gpu).collect() }
         };
         let sum = |figure: &dyn Fn(&Record) -> Option<f64>| {
             let covering =
@@ -142,7 +142,8 @@ impl Stint {
             cpu_seconds: sum(&|record| record.cpu_ms.map(seconds)),
             peak_memory: sum(&|record| record.peak_mib.map(bytes)),
             is_sampled: true,
-            nodes: records.into_iter().map(node).collect(),
+            // Collected in place, they would be shrunk by realloc, for which the threads queue.
+            nodes: records.drain(..).map(node).collect(),
             ..Usage::default()
         }
     }

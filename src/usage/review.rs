@@ -89,7 +89,11 @@ impl Review {
         let stint = Stint { job, span: own.start..time::now().max(own.start + 1), is_running: true, gpus: 0 };
         records.extend(RunningRecords::default().fetch(&own.cluster, None).get(&job).into_iter().flatten().cloned());
         records.retain(|record| stint.has(record));
-        Ok(Some(Self { job_id: job.to_string(), ..Self::of(&stint.usage(records), stint.span.end - own.start) }))
+        Ok(Some(Self {
+            job_id: job.to_string(),
+            name: Some("GPU summary".into()),
+            ..Self::of(&stint.usage(records), stint.span.end - own.start)
+        }))
     }
 
     fn of(usage: &Usage, seconds: i64) -> Self {

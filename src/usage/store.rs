@@ -58,7 +58,13 @@ impl Store {
     }
 
     fn attempt<T: Default>(&self, result: Result<T>) -> T {
-        result.map_err(|error| self.fault.set(error.to_string())).unwrap_or_default()
+        let words = |error: Error| match &error {
+            Error::Io { source, .. } if source.kind() == std::io::ErrorKind::PermissionDenied => {
+                format!("{error}; a site that hides others' jobs keeps the records for its admins")
+            }
+            _ => error.to_string(),
+        };
+        result.map_err(|error| self.fault.set(words(error))).unwrap_or_default()
     }
 
     /// Without the files that are being written.

@@ -139,13 +139,6 @@ fn only_the_idle_jobs_owner_gets_mail() {
             );
         }
         let output = read(cluster.path("home/carol/out"));
-        println!(
-            "{output}\n{}",
-            cluster.run(
-                "alice",
-                &format!("gresky usage {busy}; gresky bill --start 2020-01-01 --slice-days 9999 --by user")
-            )
-        );
         assert!(
             output.starts_with(&format!("done\n\nJob {wide}")) && NODES.iter().all(|node| output.contains(node)),
             "{output}"

@@ -36,7 +36,8 @@ impl Bill {
             None if self.accounting.is_demo() => demo::billing()?,
             path => Billing::read(path.as_deref())?,
         };
-        let store = self.folder.open(self.accounting.is_demo())?;
+        // The charges do not depend on it.
+        let store = self.folder.open(self.accounting.is_demo()).map_err(output::note).unwrap_or_default();
         let grouping = Grouping::new(&self.by, self.per, &billing).with_records(store.as_ref());
         let study = self.accounting.study(Needs { bill: Some(&grouping), ..Needs::default() })?;
         let (report, total) = bill(&study, &grouping, &billing)?;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use crate::usage::record::{self, HEADER, Record};
 use crate::usage::site::{self, RUNNING, SPOOL};
-use crate::{Error, Result, Root};
+use crate::{Error, Result, Root, public_file};
 
 #[derive(Clone)]
 pub struct Spool(PathBuf);
@@ -32,7 +32,8 @@ impl Spool {
     }
 
     fn put(&self, name: &str, lines: impl Iterator<Item = impl Display>) -> Result<()> {
-        let made = DirBuilder::new().recursive(true).mode(0o700).create(&self.0);
+        let made = public_file::make_folder(self.0.parent().unwrap_or(&self.0))
+            .and_then(|()| DirBuilder::new().recursive(true).mode(0o700).create(&self.0));
         made.map_err(|source| Error::Write { path: self.0.clone(), source })?;
         replace(&site::file_in(&self.0, name), lines)
     }
