@@ -11,6 +11,7 @@ use gresky::usage::{self, Review, Store};
 use ratatui::style::Stylize;
 
 use crate::dashboard::sheet::{Page, Sheet, efficiency, plain, size};
+use crate::dashboard::why::job_id;
 use crate::demo;
 use crate::output::{self, Format, Outcome, Result};
 
@@ -70,12 +71,6 @@ pub struct Usage {
     /// Use a built-in example
     #[arg(long, conflicts_with = "input")]
     demo: bool,
-}
-
-fn job_id(text: &str) -> std::result::Result<String, &'static str> {
-    let is_number = |part: &str| part.parse::<u32>().is_ok() && !part.starts_with('+');
-    let is_id = text.splitn(2, ['_', '+']).all(is_number);
-    is_id.then(|| text.to_owned()).ok_or("a job's id looks like 4211, 4300_7 or 4400+1")
 }
 
 impl Usage {

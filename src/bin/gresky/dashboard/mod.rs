@@ -13,7 +13,7 @@ mod users;
 mod view;
 mod wait;
 mod watch;
-mod why;
+pub mod why;
 
 pub use gpus::{Free, Gpus};
 pub use grab::Grab;
