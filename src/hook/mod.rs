@@ -8,12 +8,13 @@ mod log;
 mod presence;
 mod remembered;
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 pub use health::drain_or_resume;
 pub use job::Job;
 pub use log::{Line, Log, Outcome};
 
+use crate::deadline::now;
 use crate::slurm::HookEnvironment;
 use crate::usage::{Claim, Claims};
 use crate::{Result, Root, Sysroot, settings, within};
@@ -65,10 +66,6 @@ fn run(name: &str, work: impl FnOnce(&HookEnvironment, &mut Log) -> Result<()>) 
     let log = log.attempt(done).unwrap_or(log);
     log.send_to_syslog();
     log
-}
-
-fn now() -> i64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs() as i64)
 }
 
 fn add(root: &Root, claim: &Claim, log: &mut Log) -> Result<()> {

@@ -41,8 +41,7 @@ pub(super) fn by_association(study: &Study) -> BTreeMap<Place<'_>, Held> {
         let place = found.map(|known| place(known)).or(places.get(&by_name).copied());
         *sums.entry(place.unwrap_or((by_name.0, by_name.1, ""))).or_default() += owner.sums.seconds;
     }
-    let is_inside = |span| study.window.is_some_and(|window| window.clip(span).is_some());
-    let reserving = listings.reservations.iter().flatten().filter(|reservation| is_inside(&reservation.span));
+    let reserving = listings.reservations.iter().flatten().filter(|reservation| study.touches(&reservation.span));
     let ids: BTreeSet<_> = reserving.flat_map(|reservation| &reservation.associations).collect();
     for known in ids.into_iter().filter_map(|id| by_id.get(id)).filter(|known| study.filter.wants_idle_time_of(known)) {
         let idle = study.rollup.as_ref().and_then(|rollup| rollup.idle_in_reservations.get(&known.id));

@@ -123,6 +123,10 @@ impl Study {
         }
     }
 
+    pub(super) fn touches(&self, span: &Range<i64>) -> bool {
+        self.window.is_some_and(|window| window.clip(span).is_some())
+    }
+
     pub(super) fn has_capacity(&self) -> bool {
         self.rollup.iter().flat_map(|rollup| &rollup.hours).any(|hour| hour.reported != [0; 3])
     }
@@ -161,8 +165,7 @@ impl Study {
         let (source, ledger, mut notes) = (&self.source, &self.ledger, Vec::new());
         let mut events =
             source.listings.events.iter().flatten().filter(|event| event.node.is_empty() && event.state == 0);
-        let is_inside = |span: &Range<i64>| self.window.is_some_and(|window| window.clip(span).is_some());
-        if let Some(event) = events.find(|event| event.held.gpus() == 0 && is_inside(&event.span)) {
+        if let Some(event) = events.find(|event| event.held.gpus() == 0 && self.touches(&event.span)) {
             let (from, to) = (Stamp(event.span.start), Stamp(event.span.end.min(source.now)));
             notes.push(format!(
                 "Slurm accounted no gres/gpu from {from} to {to}; see AccountingStorageTRES in slurm.conf"

@@ -7,6 +7,7 @@ use chrono::{DateTime, Datelike, Local, MappedLocalTime, NaiveDate, NaiveDateTim
 use foldhash::HashMap;
 
 use super::amount;
+pub use crate::deadline::now;
 
 const DAY: i64 = 86_400;
 /// The end of the year 9999.
@@ -142,10 +143,6 @@ pub fn local(time: i64) -> NaiveDateTime {
 pub fn start_of(day: NaiveDate) -> i64 {
     let at = |hour| place(day.and_time(NaiveTime::from_hms_opt(hour, 0, 0)?));
     (0..24).find_map(at).map_or(day.and_time(NaiveTime::MIN).and_utc().timestamp(), |time| time.first)
-}
-
-pub fn now() -> i64 {
-    Local::now().timestamp()
 }
 
 /// `[DAYS-]HOURS:MINUTES:SECONDS`, or `MINUTES:SECONDS`.

@@ -53,6 +53,8 @@ fn reported_faults_get_their_answers() {
                 let report = Run::of(program().env("TZ", zone).args(arguments).arg(input("sacct")), b"").json();
                 assert_eq!(report["total"]["gpu_seconds"], expect["gpu_hours"].as_u64().unwrap() * 3600, "{name}");
             }
+            // These are in dashboard.rs.
+            "nodes" => {}
             "topo" => {
                 let shown = gresky(&["topology", "--format", "json", "--topo", input("topo").to_str().unwrap()]).json();
                 let column =

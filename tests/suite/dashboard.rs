@@ -156,3 +156,12 @@ fn a_missing_or_failing_command_gives_one_line() {
     }
     gresky(&["watch"]).assert_refused("needs a terminal");
 }
+
+#[test]
+fn every_kind_of_line_end_gives_the_same_counts() {
+    let text = include_str!("../../demo/scontrol.txt");
+    for end in ["\r", "\r\n"] {
+        let [clean, saved] = [text, &text.replace('\n', end)].map(counts);
+        assert_eq!([&saved["total"], &saved["free"]], [&clean["total"], &clean["free"]]);
+    }
+}

@@ -7,6 +7,7 @@ mod cases;
 mod count;
 mod dashboard;
 mod differential;
+mod examples;
 mod free_on_slurm;
 mod generated_files;
 mod hooks;

@@ -76,11 +76,11 @@ impl Records {
     /// That of the first record, if the records name theirs.
     pub fn first_cluster(&self) -> Result<Option<String>> {
         let mut first = None;
-        self.dump.for_each(|cells, _| {
-            first.get_or_insert_with(|| String::from_utf8_lossy(cells.word(Column::Cluster)).into_owned());
-            Ok(())
-        })?;
-        Ok(first.filter(|name| !name.is_empty()))
+        let stopped = self.dump.for_each(|cells, _| {
+            first = Some(String::from_utf8_lossy(cells.word(Column::Cluster)).into_owned());
+            Err(crate::Error::Failed("one row is enough".into()))
+        });
+        first.map_or(stopped.map(|()| None), |name| Ok(Some(name).filter(|name| !name.is_empty())))
     }
 
     /// Shares the jobs out among one or more states.

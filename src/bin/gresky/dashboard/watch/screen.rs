@@ -108,12 +108,10 @@ impl Screen {
         let is_wide = body.width >= WIDE;
         let pool_width = if is_wide { body.width - 46 } else { body.width };
         let mut pool = lines(&snapshot.pool, pool_width);
+        let table_height = pool.len();
         pool.extend(snapshot.reasons.iter().cloned().chain(snapshot.notes.iter().map(plain)));
-        let pool_height =
-            (if body.height < 30 { pool.len() - snapshot.reasons.len() - snapshot.notes.len() } else { pool.len() }
-                as u16
-                + 1)
-            .min(body.height * 2 / 5);
+        let wanted_height = if is_wide || body.height >= 30 { pool.len() } else { table_height };
+        let pool_height = (wanted_height.min(999) as u16 + 1).min(body.height * 2 / 5);
         let jobs_height = (snapshot.jobs.len().clamp(1, 999) as u16 + 2).min(body.height * 3 / 10);
         let [top, of_jobs, rest] = Layout::vertical([Length(pool_height), Length(jobs_height), Fill(1)]).areas(body);
         let [of_pool, of_users, of_events, of_output] = if is_wide {
