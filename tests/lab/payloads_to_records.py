@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Turn the Jobstats payloads of a jobstats_dump.py file into usage records.
 
-    payloads_to_records.py FOLDER <DUMP >DUMP_WITHOUT_PAYLOADS
+payloads_to_records.py FOLDER <DUMP >DUMP_WITHOUT_PAYLOADS
 """
 
 import base64
