@@ -13,7 +13,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     bindgen::Builder::default()
         .header_contents("plugin.h", "#include <stdint.h>\n#include <slurm/spank.h>")
         .clang_args(folder.map(|folder| format!("-I{folder}")))
-        .allowlist_item("SLURM_VERSION_NUMBER|slurm_info|slurm_error|spank_get_item|spank_t")
+        .allowlist_item("SLURM_VERSION_NUMBER|slurm_info|slurm_error|spank_get_item|spank_getenv|spank_t")
         .generate()?
         .write_to_file(std::path::Path::new(&std::env::var("OUT_DIR")?).join("spank.rs"))?;
     Ok(())

@@ -62,8 +62,14 @@ pub unsafe extern "C" fn slurm_spank_task_exit(
             (unsafe { slurm::spank_get_item(spank, item, &raw mut value) } == 0).then_some(value)
         };
         item(slurm::spank_item_S_JOB_STEPID).filter(|step| *step == BATCH_STEP)?;
+        let mut nodes = [0u8; 8192];
+        // SAFETY: Slurm writes at most that many bytes.
+        unsafe {
+            slurm::spank_getenv(spank, c"SLURM_JOB_NODELIST".as_ptr(), nodes.as_mut_ptr().cast(), nodes.len() as c_int)
+        };
+        let nodes = format!("--on-node={}", CStr::from_bytes_until_nul(&nodes).ok()?.to_str().ok()?);
         let mut usage = Command::new(program);
-        usage.env_clear().current_dir("/").args(["usage", "--on-node", &item(slurm::spank_item_S_JOB_ID)?.to_string()]);
+        usage.env_clear().current_dir("/").args(["usage", &nodes, &item(slurm::spank_item_S_JOB_ID)?.to_string()]);
         let summary = Running::start(&mut usage, SUMMARY_TIMEOUT)
             .and_then(Running::output)
             .ok()

@@ -9,7 +9,7 @@ use super::{RunningRecords, Store};
 use crate::slurm::accounting::{Column, Dump, Job, Query, Records};
 use crate::syntax::text::plural;
 use crate::syntax::time;
-use crate::{Error, Result};
+use crate::{Error, Hostlist, Result};
 
 /// `None` is unknown.
 #[derive(Default, Serialize)]
@@ -81,13 +81,14 @@ impl Review {
         Some(reviews).filter(|reviews| !reviews.is_empty()).ok_or_else(unknown)
     }
 
-    /// Of a job that runs on this node, from the sampler's own file and what the other nodes have delivered.
-    pub fn on_this_node(job: u64) -> Result<Option<Self>> {
+    /// Of a job that runs on this node, from the sampler's own file and what its other `nodes` have delivered.
+    pub fn on_this_node(job: u64, nodes: &Hostlist) -> Result<Option<Self>> {
         let mut records = record::read_records(&site::file_in(SPOOL.as_ref(), RUNNING))?;
         records.retain(|record| record.job == job);
         let Some(own) = records.iter().max_by_key(|record| record.start).cloned() else { return Ok(None) };
         let stint = Stint { job, span: own.start..time::now().max(own.start + 1), is_running: true, gpus: 0 };
-        records.extend(RunningRecords::default().fetch(&own.cluster, None).get(&job).into_iter().flatten().cloned());
+        let others = nodes.expand().into_iter().filter(|node| *node != own.node).collect();
+        records.extend(RunningRecords::default().fetch(&own.cluster, others).get(&job).into_iter().flatten().cloned());
         records.retain(|record| stint.has(record));
         Ok(Some(Self {
             job_id: job.to_string(),

@@ -30,12 +30,11 @@ pub struct RunningRecords {
 }
 
 impl RunningRecords {
-    /// `None` is every node.
-    pub(super) fn fetch(&mut self, cluster: &str, nodes: Option<BTreeSet<String>>) -> &Found {
+    pub(super) fn fetch(&mut self, cluster: &str, nodes: BTreeSet<String>) -> &Found {
         let patience = if self.pending.is_some() { Duration::ZERO } else { PATIENCE };
         let pending = self.pending.get_or_insert_with(|| {
             let (cluster, (sender, pending)) = (safe_name(&cluster.to_lowercase()), mpsc::channel());
-            std::thread::spawn(move || sender.send(read(&cluster, nodes).unwrap_or_default()));
+            std::thread::spawn(move || sender.send(read(&cluster, &nodes).unwrap_or_default()));
             pending
         });
         if let Ok(found) = pending.recv_timeout(patience) {
@@ -55,7 +54,7 @@ impl RunningRecords {
             self.asked.as_ref().is_some_and(|(time, asked)| time.elapsed() < KEPT_FOR && nodes.is_subset(asked));
         if !is_known && !nodes.is_empty() {
             self.asked = Some((Instant::now(), nodes.clone()));
-            self.fetch(cluster, Some(nodes));
+            self.fetch(cluster, nodes);
         }
         for job in jobs {
             let fresh =
@@ -67,14 +66,11 @@ impl RunningRecords {
     }
 }
 
-fn read(cluster: &str, nodes: Option<BTreeSet<String>>) -> Option<Found> {
+fn read(cluster: &str, nodes: &BTreeSet<String>) -> Option<Found> {
     let folder = Site::read(&Root::default()).ok()?.folder?.join(cluster).join(RUNNING);
-    let files: Vec<_> = match nodes {
-        Some(nodes) => nodes.iter().map(|node| site::file_in(&folder, &safe_name(node))).collect(),
-        None => Root::default().list(&folder)?.iter().map(|name| folder.join(name)).collect(),
-    };
+    let files = nodes.iter().map(|node| site::file_in(&folder, &safe_name(node)));
     let mut found = Found::default();
-    for record in files.iter().flat_map(|file| record::read_records(file)).flatten() {
+    for record in files.flat_map(|file| record::read_records(&file)).flatten() {
         found.entry(record.job).or_default().push(record);
     }
     Some(found)

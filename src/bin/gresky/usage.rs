@@ -65,9 +65,9 @@ pub struct Usage {
     input: Option<PathBuf>,
     #[command(flatten)]
     folder: Folder,
-    /// As root on a node of a running job: take the sampler's newest figures, and ask no daemon
-    #[arg(long, conflicts_with_all = ["cluster", "input", "usage_dir", "demo"])]
-    on_node: bool,
+    /// As root on one of a running job's nodes, which this lists: take the samplers' newest figures, and ask no daemon
+    #[arg(long, value_name = "HOSTLIST", conflicts_with_all = ["cluster", "input", "usage_dir", "demo"])]
+    on_node: Option<String>,
     /// Use a built-in example
     #[arg(long, conflicts_with = "input")]
     demo: bool,
@@ -76,10 +76,10 @@ pub struct Usage {
 impl Usage {
     pub fn run(self) -> Result {
         let (id, store) =
-            (self.job.as_deref().unwrap_or(demo::MEASURED_JOB), self.folder.open(self.demo || self.on_node)?);
-        let reviews = if self.on_node {
+            (self.job.as_deref().unwrap_or(demo::MEASURED_JOB), self.folder.open(self.demo || self.on_node.is_some())?);
+        let reviews = if let Some(nodes) = &self.on_node {
             let raw_id = id.parse().map_err(|_| gresky::Error::Parse("--on-node takes the job's own number".into()))?;
-            Vec::from_iter(Review::on_this_node(raw_id)?)
+            Vec::from_iter(Review::on_this_node(raw_id, &gresky::Hostlist::parse(nodes)?)?)
         } else {
             let saved =
                 if self.demo { Some(demo::jobs()?) } else { self.input.as_deref().map(Dump::open).transpose()? };
