@@ -182,9 +182,8 @@ pub fn read_saved(path: &Path) -> Result<String> {
         File::open(path).and_then(|mut file| fill(&mut file))
     };
     read.map_err(|error| Error::io(path, error))?;
-    // Some programs end a line with a carriage return alone.
     let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let text = text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n");
     require_text(&text).map_err(|error| error.at(path.display()))?;
-    Ok(text)
+    // Some programs end a line with a carriage return alone.
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() })
 }

@@ -3,36 +3,15 @@
 use foldhash::HashMap;
 
 use super::Jobs;
-use crate::slurm::accounting::Column;
+use crate::slurm::accounting::{ALERT_COLUMNS, Column};
 use crate::table::{self, Cell, Table};
 
 impl Jobs {
     /// The records as sacct gave them, less every name of a user or a job. `--input` reads them again.
     pub fn anonymous_records(&self) -> Table<'_> {
         use Column::*;
-        let all = [
-            JobId,
-            JobIdRaw,
-            User,
-            Cluster,
-            Account,
-            Partition,
-            Elapsed,
-            ElapsedRaw,
-            Limit,
-            LimitRaw,
-            Nodes,
-            Cpus,
-            AllocTres,
-            Submit,
-            Eligible,
-            Start,
-            End,
-            Qos,
-            State,
-            AdminComment,
-        ];
-        let columns: Vec<_> = all.into_iter().filter(|column| self.records.dump.has(*column)).collect();
+        let all = ALERT_COLUMNS.into_iter().filter(|column| *column != JobName).chain([Elapsed, Limit]);
+        let columns: Vec<_> = all.filter(|column| self.records.dump.has(*column)).collect();
         let titles: Vec<_> = columns.iter().map(|column| (column.title(), column.title())).collect();
         Table::streamed(table::columns(&titles), move |visit| {
             let mut aliases = Aliases::default();

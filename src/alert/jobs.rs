@@ -128,7 +128,7 @@ impl Jobs {
         let notes = (odd_names > 0).then(|| format!("{} had a name that is not UTF-8", plural(odd_names, "job")));
         let mut jobs = Self {
             window,
-            notes: Vec::from_iter(notes),
+            notes: notes.into_iter().chain(records.note()).collect(),
             runs: Vec::new(),
             waiting: Vec::new(),
             places: BTreeSet::new(),

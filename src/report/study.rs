@@ -47,9 +47,10 @@ impl Study {
         let grid = Grid::at(if source.window.start == Window::OPEN.start { source.now } else { source.window.start });
         let plan =
             Some(Plan::new(listings, grid, is_hourly)).filter(|plan| plan.needs_jobs() && source.records.has_times());
+        let has_own_partitions = listings.associations.iter().flatten().any(|known| !known.partition.is_empty());
         let finer = [
             (Column::AssocId, listings.associations.is_some()),
-            (Column::Partition, listings.associations.is_some() || !filter.partitions.is_empty()),
+            (Column::Partition, has_own_partitions || !filter.partitions.is_empty()),
         ];
         let finer = finer.into_iter().filter_map(|(column, is_needed)| is_needed.then_some(column));
         let by_type = Grouping::by_type();
@@ -162,7 +163,7 @@ impl Study {
     }
 
     fn add_notes(&mut self, needs: &Needs) {
-        let (source, ledger, mut notes) = (&self.source, &self.ledger, Vec::new());
+        let (source, ledger, mut notes) = (&self.source, &self.ledger, Vec::from_iter(self.source.records.note()));
         let mut events =
             source.listings.events.iter().flatten().filter(|event| event.node.is_empty() && event.state == 0);
         if let Some(event) = events.find(|event| event.held.gpus() == 0 && self.touches(&event.span)) {

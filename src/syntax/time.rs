@@ -103,6 +103,16 @@ pub fn read(text: &[u8]) -> Option<Option<Reading>> {
     (1..=LATEST).contains(&reading.first).then_some(Some(reading))
 }
 
+/// A date such as `11/30/2026` with its time of day: as read with the day first, and with the month first.
+pub fn read_slashed(text: &[u8]) -> [Option<Reading>; 2] {
+    let text = std::str::from_utf8(text).unwrap_or_default();
+    ["%d/%m/%Y ", "%m/%d/%Y "].map(|form| {
+        let (day, rest) = NaiveDate::parse_and_remainder(text, form).ok()?;
+        let of_day = ["%H:%M:%S", "%I:%M:%S %p"].iter().find_map(|form| NaiveTime::parse_from_str(rest, form).ok())?;
+        place(day.and_time(of_day)).filter(|time| (1..=LATEST).contains(&time.first))
+    })
+}
+
 /// `None` for a time that the clocks skip.
 pub fn place(local: NaiveDateTime) -> Option<Reading> {
     // chrono also offers an offset for the very second at which it ends.

@@ -47,8 +47,11 @@ fn every_usual_form_gives_the_clean_files_result() {
         clean().trim_end().to_owned(),
         format!("\u{feff}$ sacct -P -o JobID,User,Account\nGPU jobs by User and Account\n\n{}|||||||||\n", clean()),
         format!("{}{}", clean(), clean()),
+        format!("{}{}", clean(), ROWS.join("\n")),
+        clean().replace('\n', "\r"),
         each_line(|cells| cells.into_iter().rev().collect::<Vec<_>>().join("|")),
         each_line(|cells| format!("\"{}\"", cells.join("\",\""))),
+        each_line(|cells| cells.join(";")).replace(";a;", ";\"a;\n\";").replace('\n', "\r"),
         each_line(|cells| [1, 2, 7, 8].map(|column| cells[column]).join("|")),
         each_line(padded).replacen('\n', &rule, 1),
         "1|a|ann|ml|gpu|COMPLETED|01:00:00|cpu=1,gres/gpu=2|\n2|b|bob|bio|gpu|FAILED|00:00:10|cpu=1,gres/gpu=1|x\n"
@@ -58,6 +61,38 @@ fn every_usual_form_gives_the_clean_files_result() {
     forms.iter().for_each(|form| assert_eq!(seconds("", form), RIGHT, "{form}"));
     let utf16: Vec<_> = format!("\u{feff}{}", clean()).encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(seconds("", utf16), RIGHT);
+}
+
+#[test]
+fn a_byte_that_is_no_text_does_not_split_a_spreadsheets_cell() {
+    let quoted = each_line(|cells| format!("\"{}\"", cells.join("\",\"")));
+    let bytes = Vec::from_iter(quoted.replace("\"a\"", "\"a~b\"").bytes().map(|byte| if byte == b'~' { 0xff } else { byte }));
+    assert_eq!(column(&on_saved("report jobs --format json", bytes).json()["rows"], "name"), "a\u{fffd}b b");
+}
+
+#[test]
+fn dates_with_slashes_are_read_if_one_of_them_shows_the_order() {
+    let dated = |first: &str, second: &str| clean().replace("2026-11-02T", first).replace("2026-11-03T", second);
+    for (first, second) in [("02/11/2026 ", "13/11/2026 "), ("11/2/2026 ", "11/13/2026 ")] {
+        assert_eq!(seconds("--month 2026-11", dated(first, second)), RIGHT);
+    }
+    let afternoon = "JobID|User|Start|End|AllocTRES\n1|ann|11/30/2026 11:00:00 AM|12/1/2026 1:00:00 PM|gres/gpu=1";
+    assert_eq!(seconds("", afternoon), format!("ann {}", 26 * 3600));
+    for (first, second) in [("02/11/2026 ", "03/11/2026 "), ("13/11/2026 ", "11/13/2026 ")] {
+        on_saved("report jobs", dated(first, second)).assert_refused("whether the day or the month comes first");
+    }
+}
+
+#[test]
+fn a_run_that_is_in_the_file_again_counts_once_as_it_was_saved_last() {
+    let row = |start: &str, end: &str, elapsed: u32| format!("1|ann|{start}|{end}|{elapsed}|gres/gpu=1\n");
+    let file = |rows: &[&str]| format!("JobID|User|Start|End|ElapsedRaw|AllocTRES\n{}", rows.concat());
+    let (early, late, ended) = (row("1000", "Unknown", 5), row("1000", "Unknown", 7), row("1000", "1009", 9));
+    assert_eq!(seconds("", file(&[&late, &early])), "ann 7");
+    assert_eq!(seconds("", file(&[&early, &ended, &late, &ended])), "ann 9");
+    assert!(on_saved("report jobs", file(&[&ended, &ended])).stderr.contains("1 row left out"));
+    let requeued = on_saved("report jobs --format json", file(&[&row("1000", "1000", 0), &ended, &row("1009", "1011", 2)]));
+    assert_eq!(column(&requeued.json()["rows"], "gpu_seconds"), "0 9 2");
 }
 
 #[test]
@@ -186,6 +221,8 @@ fn what_would_give_a_short_bill_is_refused_with_its_cause() {
         (clean().replace("|3600|cpu=1,gres/gpu:a100=2,gres/gpu=2|p1", ""), "line 2: it has 7 fields"),
         (clean().replace("gpu=1|", "gpu=99999999999|"), "GPUs or more"),
         (ROWS.join("\n"), "no header"),
+        (clean().replace("\n1|", "\n1.0|").replace("\n2|", "\n2.0|"), "every row is of a step"),
+        (clean() + &clean().replace("User|Account", "Account|User"), "line 5: this header's columns"),
         (String::new(), "the file is empty"),
         (clean() + &"x\n".repeat(200_000), "line 2004: its row is longer"),
         (format!("{HEADER}\n{}", "x".repeat(5 << 20)), "line 2: "),

@@ -18,9 +18,13 @@ const MAX_THREADS: usize = 8;
 type Cursor = Mutex<Option<u64>>;
 
 impl Dump {
+    pub(super) fn bytes(&self) -> u64 {
+        self.file.metadata().map_or(0, |file| file.len())
+    }
+
     /// How many threads its size is worth.
     pub(super) fn threads(&self) -> usize {
-        let worth = self.file.metadata().map_or(1, |file| 1 + file.len() / BYTES_PER_THREAD) as usize;
+        let worth = (1 + self.bytes() / BYTES_PER_THREAD) as usize;
         if worth == 1 {
             1
         } else {
@@ -52,6 +56,17 @@ impl Dump {
 
     pub(super) fn for_each(&self, visit: impl FnMut(Cells, u64) -> Result<()>) -> Result<()> {
         self.work(&Cursor::new(Some(self.start)), visit).map_err(|(offset, error)| self.locate(offset, error))
+    }
+
+    /// What `read` makes of the first row.
+    pub(super) fn first<T>(&self, read: impl Fn(Cells) -> T) -> Result<Option<T>> {
+        let (cursor, mut first) = (Cursor::new(Some(self.start)), None);
+        let done = self.work(&cursor, |cells, _| {
+            first.get_or_insert_with(|| read(cells));
+            *cursor.lock().unwrap_or_else(PoisonError::into_inner) = None;
+            Ok(())
+        });
+        done.map(|()| first).map_err(|(offset, error)| self.locate(offset, error))
     }
 
     fn work(&self, cursor: &Cursor, mut visit: impl FnMut(Cells, u64) -> Result<()>) -> Result<(), (u64, Error)> {

@@ -47,7 +47,7 @@ pub enum Column {
 pub(super) const COLUMN_COUNT: usize = Column::Other as usize + 1;
 
 const NUMBER: Form = Form::Checked(|cell| cell.iter().all(u8::is_ascii_digit));
-const TIME: Form = Form::Checked(|cell| time::read(cell).is_some());
+const TIME: Form = Form::Checked(|cell| time::read(cell).is_some() || time::read_slashed(cell) != [None; 2]);
 const DURATION: Form = Form::Checked(|cell| cell.is_empty() || cell == b"INVALID" || time::duration(cell).is_some());
 const TRES: Form = Form::Checked(|cell| for_each_holding(cell, Syntax::Tres, drop).is_ok());
 const JOB_ID: Form = Form::Checked(|cell| cell.first().is_some_and(u8::is_ascii_digit) && !cell.contains(&b' '));

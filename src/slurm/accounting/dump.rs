@@ -1,13 +1,14 @@
 //! A file of delimited rows, with the meaning of its columns.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::io;
+
+use once_cell::sync::OnceCell;
 
 use super::columns::{COLUMN_COUNT, Column, TRAILER};
-use crate::slurm::command::secret_delimiter;
 use crate::syntax::amount;
 use crate::syntax::rows::{Form, Layout, Row};
+use crate::syntax::time::{self, Reading};
 use crate::{Error, Result};
 
 pub struct Dump {
@@ -22,6 +23,8 @@ pub struct Dump {
     /// Whether it is the header-less list of jobs that the usual chargeback script writes.
     pub is_script_list: bool,
     positions: [Option<u16>; COLUMN_COUNT],
+    /// Whether all of its dates with slashes can be read with the day first, and whether with the month first.
+    date_orders: OnceCell<[bool; 2]>,
 }
 
 /// A row, by column.
@@ -41,6 +44,31 @@ impl<'a> Cells<'a> {
     #[inline]
     pub fn word(&self, column: Column) -> &'a [u8] {
         self.text(column).trim_ascii()
+    }
+
+    pub fn string(&self, column: Column) -> String {
+        String::from_utf8_lossy(self.word(column)).into_owned()
+    }
+
+    /// `None` is a time that Slurm does not have.
+    #[cold]
+    pub fn time(&self, column: Column) -> Result<Option<Reading>> {
+        let readings = match time::read(self.word(column)) {
+            Some(time) => return Ok(time),
+            None => time::read_slashed(self.word(column)),
+        };
+        if readings == [None; 2] {
+            return Err(self.invalid(column, "a time in TZ with its seconds, such as 2026-11-30T23:59:00"));
+        }
+        match self.dump.date_orders.get_or_try_init(|| self.dump.find_date_orders())? {
+            [true, false] => Ok(readings[0]),
+            [false, true] => Ok(readings[1]),
+            _ if readings[0] == readings[1] => Ok(readings[0]),
+            _ => Err(self.invalid(
+                column,
+                "one time: the file does not show whether the day or the month comes first; save dates as 2026-11-30",
+            )),
+        }
     }
 
     /// `None` if the cell is empty. pandas writes `.0` after each number of a column that has an empty cell.
@@ -68,11 +96,17 @@ impl<'a> Cells<'a> {
         ))
     }
 
-    /// Whether the row is the header, once more.
-    pub fn is_header(&self) -> bool {
-        let cells = (0..self.dump.layout.forms.len()).map(|position| self.row.cell(position));
-        cells.filter(|cell| Column::titled(cell).is_some()).count()
-            >= self.dump.positions.iter().flatten().count().max(2)
+    /// Whether the row is the header, once more. One with other columns is an error.
+    pub fn is_header(&self) -> Result<bool> {
+        let titled = |position: usize| Column::titled(self.row.cell(position)).map(|(column, _)| column as usize);
+        let mut known = self.dump.positions.iter().zip(0..).filter_map(|(place, column)| Some(((*place)?, column)));
+        if (0..self.dump.layout.forms.len()).filter_map(titled).count() < known.clone().count().max(2) {
+            return Ok(false);
+        }
+        if known.all(|(position, column)| titled(position.into()) == Some(column)) {
+            return Ok(true);
+        }
+        Err(Error::Parse("this header's columns are not the first one's; join only dumps of one format".into()))
     }
 }
 
@@ -88,11 +122,23 @@ impl Dump {
             forms.push(form);
         }
         let layout = Layout { delimiter: delimiter.to_owned(), forms, is_exact: false };
-        Self { name, file, start: 0, layout, has_own_lines: true, is_script_list: false, positions }
+        Self { name, file, start: 0, layout, has_own_lines: true, is_script_list: false, positions, date_orders: OnceCell::new() }
     }
 
     pub fn has(&self, column: Column) -> bool {
         self.positions[column as usize].is_some()
+    }
+
+    fn find_date_orders(&self) -> Result<[bool; 2]> {
+        let mut orders = [true; 2];
+        self.for_each(|cells, _| {
+            let times = [Column::Submit, Column::Eligible, Column::Start, Column::End].map(|column| cells.word(column));
+            for readings in times.map(time::read_slashed).into_iter().filter(|readings| *readings != [None; 2]) {
+                orders = [0, 1].map(|order| orders[order] && readings[order].is_some());
+            }
+            Ok(())
+        })?;
+        Ok(orders)
     }
 
     /// It must have one of these. `why` ends the sentence "..., which".
@@ -108,47 +154,4 @@ impl Dump {
 
 pub(super) fn scratch_error(source: io::Error) -> Error {
     Error::Write { path: std::env::temp_dir(), source }
-}
-
-/// Writes rows of another form into a scratch file.
-pub(super) struct Rewriter {
-    out: BufWriter<File>,
-    delimiter: String,
-    line: u64,
-}
-
-impl Rewriter {
-    pub fn new() -> Result<Self> {
-        Ok(Self {
-            out: BufWriter::new(tempfile::tempfile().map_err(scratch_error)?),
-            delimiter: secret_delimiter(),
-            line: 1,
-        })
-    }
-
-    /// The row keeps its line's number, for messages. It starts with a delimiter, so that no newline is in its first cell.
-    pub fn push<T: AsRef<[u8]>>(&mut self, line: u64, cells: impl IntoIterator<Item = T>) -> Result<()> {
-        let write = move || {
-            self.out.write_all(&b"\n".repeat(line.saturating_sub(self.line) as usize))?;
-            self.line = self.line.max(line) + 1;
-            for cell in cells {
-                self.line += memchr::memchr_iter(b'\n', cell.as_ref()).count() as u64;
-                self.out.write_all(self.delimiter.as_bytes())?;
-                self.out.write_all(cell.as_ref())?;
-            }
-            writeln!(self.out, "{}", self.delimiter)
-        };
-        (write)().map_err(scratch_error)
-    }
-
-    pub fn finish<T: AsRef<[u8]>>(self, name: &Path, titles: &[T]) -> Result<Dump> {
-        let file = self.out.into_inner().map_err(|error| scratch_error(error.into_error()))?;
-        let titles: Vec<&[u8]> =
-            [&b""[..]].into_iter().chain(titles.iter().map(AsRef::as_ref)).chain([&b""[..]]).collect();
-        let mut dump = Dump::new(name.display().to_string(), file, &titles, self.delimiter.as_bytes());
-        dump.layout.is_exact = true;
-        // Any cell may have any text, until it is read.
-        dump.layout.forms[1..titles.len() - 1].fill(Form::Free);
-        Ok(dump)
-    }
 }

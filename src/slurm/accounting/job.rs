@@ -134,7 +134,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn time(&self, column: Column) -> Option<i64> {
-        Some(time::read(self.word(column))??.first)
+        Some(self.cells.time(column).ok()??.first)
     }
 
     pub fn tres(&self) -> &'a [u8] {
@@ -155,18 +155,13 @@ impl<'a> Job<'a> {
     #[inline(always)]
     pub(super) fn read(&mut self, clock: &mut Clock, now: i64) -> Result<bool> {
         let cells = &self.cells;
-        let is_step = match [Column::JobId, Column::JobIdRaw].into_iter().find(|column| cells.dump.has(*column)) {
-            Some(id) => cells.text(id).iter().fold(false, |has_dot, byte| has_dot | (*byte == b'.')),
-            None => cells.word(Column::User).is_empty(),
-        };
         let (tres, syntax) = tres(cells);
-        if is_step || tres.is_empty() {
+        if is_step(cells) || tres.is_empty() {
             return Ok(false);
         }
         self.held.add_list(tres, syntax)?;
-        let no_time = |column| cells.invalid(column, "a time in TZ such as 2026-11-30T23:59:00");
-        let Some(start) = clock.read(cells.word(Column::Start)) else { return Err(no_time(Column::Start)) };
-        let Some(end) = clock.read(cells.word(Column::End)) else { return Err(no_time(Column::End)) };
+        let start = if let Some(time) = clock.read(cells.word(Column::Start)) { time } else { cells.time(Column::Start)? };
+        let end = if let Some(time) = clock.read(cells.word(Column::End)) { time } else { cells.time(Column::End)? };
         match (start, end) {
             (Some(start), Some(end))
                 if start.first == start.last && end.first == end.last && start.first <= end.first =>
@@ -231,6 +226,14 @@ impl<'a> Job<'a> {
             return Err(self.cells.invalid(Column::Elapsed, "a duration"));
         }
         Ok(elapsed.zip(self.duration(Column::Suspended)?.or(Some(0))).map(|(ran, suspended)| ran + suspended))
+    }
+}
+
+#[inline(always)]
+pub(super) fn is_step(cells: &Cells) -> bool {
+    match [Column::JobId, Column::JobIdRaw].into_iter().find(|column| cells.dump.has(*column)) {
+        Some(id) => cells.text(id).iter().fold(false, |has_dot, byte| has_dot | (*byte == b'.')),
+        None => cells.word(Column::User).is_empty(),
     }
 }
 

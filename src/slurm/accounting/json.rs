@@ -9,7 +9,8 @@ use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::dump::{Dump, Rewriter};
+use super::dump::Dump;
+use super::rewriter::Rewriter;
 use crate::syntax::time::Elapsed;
 use crate::{Error, Result};
 
@@ -125,7 +126,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
 
     fn visit_seq<S: SeqAccess<'de>>(self, mut jobs: S) -> Result<(), S::Error> {
         while let Some(job) = jobs.next_element::<Details>()? {
-            self.0.push(0, job.cells().map_err(de::Error::custom)?).map_err(de::Error::custom)?;
+            self.0.push(0, &job.cells().map_err(de::Error::custom)?).map_err(de::Error::custom)?;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::columns::Column;
 use super::dump::{Cells, Dump};
 use super::job::Held;
-use crate::syntax::{Version, time};
+use crate::syntax::Version;
 use crate::{Hostlist, Result};
 
 const STATE_BASE: u64 = 0xf;
@@ -75,21 +75,16 @@ pub struct Reservation {
 }
 
 impl Cells<'_> {
-    fn string(&self, column: Column) -> String {
-        String::from_utf8_lossy(self.word(column)).into_owned()
-    }
-
     fn required(&self, column: Column) -> Result<u64> {
         self.number(column)?.ok_or_else(|| self.invalid(column, "a number"))
     }
 
     fn span(&self) -> Result<Range<i64>> {
-        let read = |column| match time::read(self.word(column)) {
-            Some(Some(time)) if time.first != time.last => {
+        let read = |column| match self.time(column)? {
+            Some(time) if time.first != time.last => {
                 Err(self.invalid(column, "one time: the clocks went back; save the list with SLURM_TIME_FORMAT=%s"))
             }
-            Some(time) => Ok(time.map(|time| time.first)),
-            None => Err(self.invalid(column, "a time")),
+            time => Ok(time.map(|time| time.first)),
         };
         Ok(read(Column::Start)?.unwrap_or(0)..read(Column::End)?.unwrap_or(i64::MAX))
     }
@@ -99,7 +94,7 @@ fn list<T>(dump: &Dump, columns: &[Column], read: impl Fn(Cells) -> Result<T>) -
     columns.iter().try_for_each(|column| dump.require(&[*column], "this list needs"))?;
     let mut items = Vec::new();
     dump.for_each(|cells, _| {
-        if !columns.iter().all(|column| cells.word(*column).is_empty()) && !cells.is_header() {
+        if !columns.iter().all(|column| cells.word(*column).is_empty()) && !cells.is_header()? {
             items.push(read(cells)?);
         }
         Ok(())

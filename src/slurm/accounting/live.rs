@@ -44,7 +44,7 @@ const COLUMNS: [Column; 14] = {
 /// sacct asks slurmdbd for more to print these.
 const BILL_COLUMNS: [Column; 3] = [Column::Qos, Column::WcKey, Column::AdminComment];
 
-const ALERT_COLUMNS: [Column; 19] = {
+pub const ALERT_COLUMNS: [Column; 19] = {
     use Column::*;
     [
         JobId,

@@ -10,11 +10,13 @@ mod json;
 mod listings;
 mod live;
 mod records;
+mod repeats;
+mod rewriter;
 mod saved;
 
 pub use columns::Column;
 pub use dump::Dump;
 pub use job::{Held, Job};
 pub use listings::{Association, Event, Listings, Reservation};
-pub use live::{Purpose, Query, proper_name};
+pub use live::{ALERT_COLUMNS, Purpose, Query, proper_name};
 pub use records::Records;

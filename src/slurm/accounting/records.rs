@@ -1,16 +1,17 @@
 //! The job records of one query or one file, each run once.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use once_cell::sync::OnceCell;
 
 use super::columns::Column;
 use super::dump::Dump;
-use super::job::Job;
-use crate::Result;
+use super::job::{Job, is_step};
+use super::repeats::{self, Sample};
+use crate::syntax::text::plural;
 use crate::syntax::time::Clock;
+use crate::{Error, Result};
 
 pub struct Records {
     pub dump: Dump,
@@ -19,16 +20,24 @@ pub struct Records {
     now: i64,
     /// Whether jobs that wait are handed out too.
     pub with_pending: bool,
-    /// Where a file is several dumps in a row: the offsets of the records that a later one replaces.
+    /// Where a file is several dumps in a row: the offsets of the records that another one replaces.
     replaced: OnceCell<HashSet<u64>>,
 }
 
 /// Aligned so that two threads never write to one cache line.
 #[repr(align(128))]
-struct Reader<S> {
-    state: S,
+struct Reader {
     clock: Clock,
+    sample: Sample,
     has_seen_header: bool,
+    has_seen_run: bool,
+}
+
+impl Reader {
+    fn new(dump: &Dump, may_repeat: bool) -> Self {
+        let sample = if may_repeat { Sample::of(dump) } else { Sample::default() };
+        Self { clock: Clock::default(), sample, has_seen_header: false, has_seen_run: false }
+    }
 }
 
 impl Records {
@@ -51,11 +60,11 @@ impl Records {
 
     /// Whether it is a run that is to be counted.
     #[inline(always)]
-    fn read<S>(&self, job: &mut Job, reader: &mut Reader<S>) -> Result<bool> {
+    fn read(&self, job: &mut Job, reader: &mut Reader) -> Result<bool> {
         let offset = job.offset;
         match job.read(&mut reader.clock, self.now) {
-            Ok(true) => {}
-            Err(_) if job.cells.is_header() => {
+            Ok(true) => reader.has_seen_run = true,
+            Err(_) if job.cells.is_header()? => {
                 reader.has_seen_header = true;
                 return Ok(false);
             }
@@ -68,6 +77,7 @@ impl Records {
                 .cells
                 .invalid(Column::AllocTres, "what sacct writes; the line may be part of a job's comment"));
         }
+        reader.sample.add(job);
         let slice = self.slices.get(self.slices.partition_point(|(stop, _)| *stop <= offset));
         let is_own = slice.zip(job.span.as_ref()).is_none_or(|((_, ends), span)| ends.contains(&span.end));
         Ok(is_own && self.replaced.get().is_none_or(|replaced| !replaced.contains(&offset)))
@@ -75,12 +85,13 @@ impl Records {
 
     /// That of the first record, if the records name theirs.
     pub fn first_cluster(&self) -> Result<Option<String>> {
-        let mut first = None;
-        let stopped = self.dump.for_each(|cells, _| {
-            first = Some(String::from_utf8_lossy(cells.word(Column::Cluster)).into_owned());
-            Err(crate::Error::Failed("one row is enough".into()))
-        });
-        first.map_or(stopped.map(|()| None), |name| Ok(Some(name).filter(|name| !name.is_empty())))
+        Ok(self.dump.first(|cells| cells.string(Column::Cluster))?.filter(|name| !name.is_empty()))
+    }
+
+    /// What to tell of a file that has runs more than once. [`fold`](Self::fold) must have run before.
+    pub fn note(&self) -> Option<String> {
+        let count = self.replaced.get().map(HashSet::len).filter(|count| *count > 0)?;
+        Some(format!("{} left out: the file has the same run again", plural(count, "row")))
     }
 
     /// Shares the jobs out among one or more states.
@@ -89,47 +100,36 @@ impl Records {
         new: impl Fn() -> S,
         visit: impl Fn(&mut S, &Job) -> Result<()> + Sync,
     ) -> Result<Vec<S>> {
-        let mut readers: Vec<_> = (0..self.dump.threads())
-            .map(|_| Reader { state: new(), clock: Clock::default(), has_seen_header: false })
-            .collect();
-        self.dump.share(&mut readers, |reader, cells, offset| {
+        let may_repeat = self.slices.is_empty() && self.replaced.get().is_none();
+        let mut parts: Vec<_> = (0..self.dump.threads()).map(|_| (Reader::new(&self.dump, may_repeat), new())).collect();
+        self.dump.share(&mut parts, |(reader, state), cells, offset| {
             let mut job = Job::unread(cells, offset);
-            if self.read(&mut job, reader)? { visit(&mut reader.state, &job) } else { Ok(()) }
+            if self.read(&mut job, reader)? { visit(state, &job) } else { Ok(()) }
         })?;
-        if readers.iter().any(|reader| reader.has_seen_header) && self.replaced.get().is_none() {
-            let _ = self.replaced.set(self.find_replaced()?);
-            return self.fold(new, visit);
+        let (readers, states): (Vec<_>, _) = parts.into_iter().unzip();
+        if !readers.iter().any(|reader| reader.has_seen_run) && self.dump.first(|cells| is_step(&cells))? == Some(true) {
+            let fault = "every row is of a step, and none of a job; a job's id has no dot, and its User is not empty";
+            return Err(Error::Parse(fault.into()).at(&self.dump.name));
         }
-        Ok(readers.into_iter().map(|reader| reader.state).collect())
+        let has_joint = readers.iter().any(|reader| reader.has_seen_header);
+        if may_repeat && (has_joint || Sample::shows_repeat(readers.into_iter().map(|reader| reader.sample))) {
+            let replaced = repeats::replaced(self)?;
+            let needs_recount = !replaced.is_empty();
+            let _ = self.replaced.set(replaced);
+            if needs_recount {
+                drop(states);
+                return self.fold(new, visit);
+            }
+        }
+        Ok(states)
     }
 
     /// In the file's order. [`fold`](Self::fold) must have run before.
     pub fn for_each(&self, mut visit: impl FnMut(&Job) -> Result<()>) -> Result<()> {
-        let mut reader = Reader { state: (), clock: Clock::default(), has_seen_header: false };
+        let mut reader = Reader::new(&self.dump, false);
         self.dump.for_each(|cells, offset| {
             let mut job = Job::unread(cells, offset);
             if self.read(&mut job, &mut reader)? { visit(&job) } else { Ok(()) }
         })
-    }
-
-    fn find_replaced(&self) -> Result<HashSet<u64>> {
-        let (dump, why) = (&self.dump, "is needed to count no job twice in a file that joins several dumps");
-        dump.require(&[Column::JobId, Column::JobIdRaw], why).and(dump.require(&[Column::Start], why))?;
-        let (mut latest, mut replaced, mut piece_start) = (HashMap::<u128, u64>::default(), HashSet::default(), 0);
-        let hashers = [1, 2].map(foldhash::quality::FixedState::with_seed);
-        dump.for_each(|cells, offset| {
-            if [Column::JobId, Column::JobIdRaw]
-                .iter()
-                .any(|id| cells.word(*id).first().is_some_and(u8::is_ascii_alphabetic))
-            {
-                piece_start = offset;
-            }
-            let key =
-                [Column::Cluster, Column::JobId, Column::JobIdRaw, Column::Start].map(|column| cells.word(column));
-            let key = u128::from(hashers[0].hash_one(key)) << 64 | u128::from(hashers[1].hash_one(key));
-            replaced.extend(latest.insert(key, offset).filter(|earlier| *earlier < piece_start));
-            Ok(())
-        })?;
-        Ok(replaced)
     }
 }

@@ -2,12 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
 
 use super::blocks::fill;
 use super::columns::Column::{self, *};
-use super::dump::{Dump, Rewriter, scratch_error};
+use super::dump::{Dump, scratch_error};
 use super::json;
+use super::rewriter::Rewriter;
 use crate::syntax::rows::MAX_ROW_BYTES;
 use crate::{Error, Result};
 
@@ -53,6 +55,11 @@ impl Dump {
             rewind(0)?;
             return json::rewrite(path, file);
         }
+        // Spreadsheets on a Mac offer this.
+        if head.contains(&b'\r') && !head.contains(&b'\n') {
+            rewind(0)?;
+            return Self::read(path, WithNewlines(file));
+        }
         let first_row = length - head.trim_ascii_start().len();
         let (mut start, mut lines) = (0, head.split_inclusive(|byte| *byte == b'\n').zip(1..).take(200).peekable());
         while let Some((line, number)) = lines.next() {
@@ -96,6 +103,17 @@ impl Dump {
     }
 }
 
+/// Turns each carriage return into a newline.
+struct WithNewlines(File);
+
+impl Read for WithNewlines {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.0.read(buffer)?;
+        buffer[..length].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        Ok(length)
+    }
+}
+
 fn known_titles<'a>(cells: impl IntoIterator<Item = &'a [u8]>) -> usize {
     cells.into_iter().filter(|cell| Column::titled(cell).is_some()).count()
 }
@@ -125,7 +143,7 @@ fn is_rule(line: &[u8]) -> bool {
 
 /// As a spreadsheet saves it.
 fn rewrite_csv(path: &Path, file: File, delimiter: u8, first_line: u64) -> Result<Dump> {
-    let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(file);
+    let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).buffer_capacity(1 << 16).from_reader(file);
     let failed = |error: csv::Error| Error::io(path, error.into());
     let (titles, mut record, mut out) =
         (reader.byte_headers().map_err(failed)?.clone(), csv::ByteRecord::new(), Rewriter::new()?);
@@ -141,6 +159,10 @@ fn rewrite_csv(path: &Path, file: File, delimiter: u8, first_line: u64) -> Resul
     out.finish(path, &titles.iter().collect::<Vec<_>>())
 }
 
+fn cut<'a>(line: &'a [u8], spans: &[Range<usize>]) -> Vec<&'a [u8]> {
+    spans.iter().map(|span| line[span.start.min(line.len())..span.end.min(line.len())].trim_ascii()).collect()
+}
+
 /// Slurm's default output. It is good only where nothing that is counted has been cut.
 fn rewrite_fixed_width(path: &Path, file: File, header: &[u8], rule: &[u8], first_line: u64) -> Result<Dump> {
     let mut start = 0;
@@ -149,19 +171,14 @@ fn rewrite_fixed_width(path: &Path, file: File, header: &[u8], rule: &[u8], firs
         start - dashes.len() - 1..start
     };
     let spans: Vec<_> = rule.trim_ascii_end().split(|byte| *byte == b' ').map(span).collect();
-    let cut = |line: &[u8]| -> Vec<Vec<u8>> {
-        spans
-            .iter()
-            .map(|span| line[span.start.min(line.len())..span.end.min(line.len())].trim_ascii().to_vec())
-            .collect()
-    };
-    let (titles, mut out, mut input) = (cut(header), Rewriter::new()?, BufReader::new(file));
+    let (titles, mut out, mut input) = (cut(header, &spans), Rewriter::new()?, BufReader::new(file));
     let columns: Vec<_> = titles.iter().map(|title| Column::titled(title).map(|(column, _)| column)).collect();
     // With no column of GPUs, that lack is the fault to tell.
     let is_of_use =
         !columns.contains(&Some(JobId)) || columns.iter().any(|column| matches!(column, Some(AllocTres | AllocGres)));
+    let mut line = Vec::new();
     for number in (first_line..).take_while(|_| is_of_use) {
-        let mut line = Vec::new();
+        line.clear();
         if input
             .by_ref()
             .take(MAX_ROW_BYTES as u64)
@@ -171,12 +188,12 @@ fn rewrite_fixed_width(path: &Path, file: File, header: &[u8], rule: &[u8], firs
         {
             break;
         }
-        let cells = cut(&line);
+        let cells = cut(&line, &spans);
         let is_step = cells
             .iter()
             .zip(&columns)
             .any(|(cell, column)| matches!(column, Some(JobId | JobIdRaw)) && cell.contains(&b'.'));
-        let is_cut = |(cell, column): &(&Vec<u8>, &Option<Column>)| {
+        let is_cut = |(cell, column): &(&&[u8], &Option<Column>)| {
             cell.ends_with(b"+")
                 && !matches!(column, None | Some(JobName | State | AdminComment | Limit | LimitRaw | Other))
                 && !is_step
@@ -189,7 +206,7 @@ fn rewrite_fixed_width(path: &Path, file: File, header: &[u8], rule: &[u8], firs
                 format!("{} was cut short, to {:?}", column.title(), String::from_utf8_lossy(cell))
             }
             _ => {
-                out.push(number, cells)?;
+                out.push(number, &cells)?;
                 continue;
             }
         };
