@@ -6,9 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-enum { MOST = 1000000, ROUNDS = 7 };
+#include "timing.h"
+
+enum { MOST = 1000000 };
 static char *texts[MOST];
 static regex_t pattern;
 
@@ -24,13 +25,6 @@ static uint64_t peer(const char *text)
 {
     regmatch_t match[2];
     return regexec(&pattern, text, 2, match, 0) == 0 ? strtoull(text + match[1].rm_so, NULL, 10) : 0;
-}
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
 static void measure(uint64_t (*count)(const char *), size_t total)

@@ -5,6 +5,15 @@
 
 #![deny(unsafe_code)]
 
+/// Declares each module and lists its item, so that a new rule family, alert or report is one file and one line.
+macro_rules! listed {
+    ($(#[$doc:meta])* $visibility:vis const $name:ident: $type:ty = [$($module:ident::$item:ident,)*];) => {
+        $(mod $module;)*
+        $(#[$doc])*
+        $visibility const $name: $type = &[$(&$module::$item),*];
+    };
+}
+
 #[cfg(feature = "reports")]
 pub mod alert;
 mod capture;

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+use crate::syntax::text::plain_blanks;
 use crate::usage::Exporters;
 use crate::{Error, Result, Root};
 
@@ -31,7 +32,7 @@ pub fn text(root: &Root) -> Result<String> {
 /// `None` if the text has no settings.
 pub fn parse<T: DeserializeOwned>(text: &str, file: &str) -> Result<Option<T>> {
     let invalid = |error: serde_saphyr::Error| Error::Parse(error.without_snippet().to_string()).at(file);
-    if text.is_empty() { Ok(None) } else { serde_saphyr::from_str(text).map_err(invalid) }
+    if text.is_empty() { Ok(None) } else { serde_saphyr::from_str(&plain_blanks(text)).map_err(invalid) }
 }
 
 pub fn exporters(root: &Root) -> Result<Exporters> {

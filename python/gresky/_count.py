@@ -35,7 +35,9 @@ def gpu_count(text: str | bytes, syntax: Syntax = "auto") -> int:
     4
     """
     gpus = _Count()
-    if status := _count(encoded(text), syntax_number(syntax), gpus):
+    # Each call of a helper adds a tenth, so the usual string does without them.
+    data = text.encode() if type(text) is str and text.isascii() and "\0" not in text else encoded(text)
+    if status := _count(data, 0 if syntax == "auto" else syntax_number(syntax), gpus):
         raise failure(status)
     return gpus[0]
 

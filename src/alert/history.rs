@@ -8,7 +8,7 @@ use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 use super::entry::ALL_PARTITIONS;
 use super::figures::round;
 use super::{DAY, Entry, Kind, Person, Verdict};
-use crate::syntax::text::{contains_ignoring_case, printable, shortened};
+use crate::syntax::text::{is_same_title, printable, shortened};
 use crate::table::Cell;
 use crate::{Error, Result};
 
@@ -94,7 +94,9 @@ impl Log {
         if text.trim().is_empty() {
             return Ok(Self { is_blank: true, ..Self::default() });
         }
-        let above = text.split_inclusive('\n').take_while(|line| !contains_ignoring_case(line, SENT));
+        let is_sent = |title: &str| is_same_title(title.as_bytes(), SENT.as_bytes());
+        let above =
+            text.split_inclusive('\n').take_while(|line| !line.trim().split([',', ';', '\t', '|', '"']).any(is_sent));
         let (skipped, start) = above.fold((0, 0), |(lines, bytes), line| (lines + 1, bytes + line.len()));
         let header = text[start..].lines().next().unwrap_or_default();
         let delimiter = header.bytes().find(|byte| b",;\t|".contains(byte)).unwrap_or(b',');
@@ -110,7 +112,7 @@ impl Log {
                 skipped + record.position().map_or(0, csv::Position::line),
                 record.get(sent).unwrap_or_default().trim(),
             );
-            if !record.as_slice().trim().is_empty() && !cell.eq_ignore_ascii_case(SENT) {
+            if !record.as_slice().trim().is_empty() && !is_sent(cell) {
                 let unclear = || {
                     Error::Parse(format!(
                         "line {line}: {SENT} is {:?}, which is not a time such as 03/18/2026 09:00:00",
@@ -124,7 +126,7 @@ impl Log {
     }
 
     fn position(&self, title: &str) -> Option<usize> {
-        self.titles.iter().position(|own| own.trim().eq_ignore_ascii_case(title.trim()))
+        self.titles.iter().position(|own| is_same_title(own.as_bytes(), title.as_bytes()))
     }
 
     pub fn sent(&self) -> impl Iterator<Item = NaiveDateTime> {

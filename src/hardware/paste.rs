@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{Cpus, Gpu, Hardware, lscpu, topo};
 use crate::syntax::IdSet;
+use crate::syntax::text::plain_blanks;
 use crate::{Result, root};
 
 /// A tool's output, and the name of its file for messages.
@@ -20,7 +21,7 @@ impl Paste {
 
     /// Without what terminals, editors and mail add: underlining, no-break spaces, bare CRs and quote marks.
     fn plain_text(&self) -> String {
-        let text = self.text.replace("[4m", "").replace("[0m", "").replace('\x1b', "").replace('\u{a0}', " ");
+        let text = plain_blanks(&self.text).replace("[4m", "").replace("[0m", "").replace('\x1b', "");
         let text = text.replace("\r\n", "\n");
         text.split(['\n', '\r']).map(|line| line.trim_start_matches(['>', ' '])).collect::<Vec<_>>().join("\n")
     }

@@ -39,6 +39,7 @@ impl Job {
             cluster: environment.cluster.clone(),
             node: environment.node.clone().unwrap_or(inventory.node),
             job_id: environment.job_id,
+            sluid: environment.sluid.clone(),
             het_job_id: environment.het_job_id,
             restart_count: environment.restart_count,
             uid: environment.uid,

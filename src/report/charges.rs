@@ -1,5 +1,6 @@
 //! Use by the things that a bill is grouped by, and by those that its prices depend on.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -40,7 +41,7 @@ impl By {
 pub struct Grouping<'a> {
     pub(super) by: Vec<By>,
     pub(super) per: Option<Per>,
-    billing: Option<&'a Billing>,
+    pub(super) billing: Option<&'a Billing>,
     price_columns: Vec<Column>,
     project_columns: Vec<Column>,
     store: Option<&'a Store>,
@@ -86,15 +87,31 @@ impl<'a> Grouping<'a> {
     }
 }
 
-pub(super) struct Charge {
-    pub period: String,
-    /// One for each of the grouping's `by`. An empty project is none.
-    pub labels: Vec<String>,
-    pub model: String,
-    pub partition: String,
-    pub qos: String,
+/// The use at one price in one row of a bill.
+pub(super) struct Charge<'a> {
+    pub row: RowKey<'a>,
+    pub model: Cow<'a, str>,
+    /// These two are empty unless a price depends on them.
+    pub partition: Cow<'a, str>,
+    pub qos: Cow<'a, str>,
     pub seconds: Held,
     pub measured: Measured,
+}
+
+/// A period, and a label for each of the grouping's `by`. A bill may have a million rows, so they are packed: with a NUL
+/// between them, and each after whether it is empty, so that use with no project sorts last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct RowKey<'a>(&'a [u8]);
+
+impl<'a> RowKey<'a> {
+    pub fn parts(self) -> impl Iterator<Item = &'a [u8]> {
+        self.0.split(|byte| *byte == 0).map(|part| &part[1..])
+    }
+}
+
+/// A NUL of its own would end it.
+fn pack(text: &[u8], key: &mut Vec<u8>) {
+    key.extend(text.iter().map(|byte| *byte.max(&1)));
 }
 
 /// GPU-seconds of the jobs whose utilization is known.
@@ -114,11 +131,13 @@ impl std::ops::AddAssign for Measured {
 
 #[derive(Default)]
 pub(super) struct Charges {
-    pub all: HashMap<Box<[u8]>, Charge>,
+    /// By the row, the type, the partition and the QOS, with a NUL between them.
+    all: HashMap<Box<[u8]>, (Held, Measured)>,
     /// The ones met so far, in order.
     periods: Vec<(Window, String)>,
     projects: HashMap<Box<[u8]>, Box<[u8]>>,
     key: Vec<u8>,
+    model: Vec<u8>,
     project: Vec<u8>,
     meter: Option<Meter>,
     /// The present job's mean utilization.
@@ -127,13 +146,20 @@ pub(super) struct Charges {
 
 impl Charges {
     pub fn merge(&mut self, other: Self) {
-        for (key, charge) in other.all {
-            let add = |own: &mut Charge| {
-                own.seconds += charge.seconds;
-                own.measured += charge.measured;
-            };
-            self.all.entry(key).and_modify(add).or_insert(charge);
+        for (key, (seconds, measured)) in other.all {
+            let own = self.all.entry(key).or_default();
+            own.0 += seconds;
+            own.1 += measured;
         }
+    }
+
+    pub fn each(&self) -> impl Iterator<Item = Charge<'_>> {
+        self.all.iter().filter(|(_, (seconds, _))| seconds.is_any()).map(|(key, (seconds, measured))| {
+            let mut parts = key.rsplitn(4, |byte| *byte == 0);
+            let [qos, partition, model] = [(); 3].map(|()| String::from_utf8_lossy(parts.next().unwrap_or_default()));
+            let row = RowKey(parts.next().unwrap_or_default());
+            Charge { row, model, partition, qos, seconds: *seconds, measured: *measured }
+        })
     }
 
     pub fn add(&mut self, job: &Job, span: Option<Range<i64>>, seconds: i64, grouping: &Grouping) -> Result<()> {
@@ -157,55 +183,35 @@ impl Charges {
     }
 
     fn add_part(&mut self, job: &Job, period: Option<usize>, seconds: i64, grouping: &Grouping) -> Result<()> {
-        let Self { all, periods, key, project, percent, .. } = self;
+        let Self { all, periods, key, model, project, percent, .. } = self;
         let period = period.map_or("", |index| &periods[index].1);
-        let label = |by: &By| {
-            if *by == By::Project { &project[..] } else { by.column().map_or(&[][..], |column| job.word(column)) }
-        };
-        key.clear();
-        for part in grouping
-            .by
-            .iter()
-            .map(label)
-            .chain(grouping.price_columns.iter().map(|column| job.word(*column)))
-            .chain([period.as_bytes()])
-        {
-            key.extend_from_slice(part);
-            key.push(0);
-        }
-        let shared = key.len();
         job.for_each_holding(|holding| {
-            key.truncate(shared);
-            holding.write_name(key);
-            let charge = match all.get_mut(&key[..]) {
-                Some(charge) => charge,
-                None => {
-                    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-                    let labels = grouping
-                        .by
-                        .iter()
-                        .map(|by| text(if *by == By::Type { &key[shared..] } else { label(by) }))
-                        .collect();
-                    let [model, partition, qos] =
-                        [&key[shared..], job.word(Column::Partition), job.word(Column::Qos)].map(text);
-                    all.entry(key[..].into()).or_insert(Charge {
-                        period: period.to_owned(),
-                        labels,
-                        model,
-                        partition,
-                        qos,
-                        seconds: Held::default(),
-                        measured: Measured::default(),
-                    })
-                }
+            key.clear();
+            model.clear();
+            holding.write_name(model);
+            let label = |by: &By| {
+                by.column().map_or(if *by == By::Type { &model[..] } else { &project[..] }, |own| job.word(own))
+            };
+            for label in [period.as_bytes()].into_iter().chain(grouping.by.iter().map(label)) {
+                key.push(1 + u8::from(label.is_empty()));
+                pack(label, key);
+                key.push(0);
+            }
+            pack(model, key);
+            for column in [Column::Partition, Column::Qos] {
+                key.push(0);
+                pack(if grouping.price_columns.contains(&column) { job.word(column) } else { b"" }, key);
+            }
+            let (sum, measured) = match all.get_mut(&key[..]) {
+                Some(sums) => sums,
+                None => all.entry(key[..].into()).or_default(),
             };
             let mut held = Held::default();
             held.0[holding.kind as usize] = holding.count as i64;
-            charge.seconds += held.times(seconds);
+            *sum += held.times(seconds);
             if let Some(percent) = percent {
                 let seconds = held.gpus() * seconds;
-                charge.measured +=
-                    Measured { seconds, idle_ms: (seconds as f64 * 10.0 * (100.0 - *percent)).round() as i64 };
+                *measured += Measured { seconds, idle_ms: (seconds as f64 * 10.0 * (100.0 - *percent)).round() as i64 };
             }
         })
     }

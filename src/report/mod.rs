@@ -2,22 +2,16 @@
 //!
 //! A [`Source`] is read once into a [`Study`]. Each report is then a function of that.
 
-mod accounts;
 mod bill;
 mod charges;
-mod cluster;
 mod filter;
-mod gpu_summary;
 mod hourly;
-mod job_lists;
-mod job_sizes;
 mod ledger;
 mod overview;
 mod rates;
 mod rollup;
 mod source;
 mod study;
-mod top_users;
 mod window;
 
 pub use bill::bill;
@@ -33,18 +27,19 @@ use crate::slurm::accounting::{Column, Held};
 pub use crate::slurm::accounting::{Dump, proper_name};
 use crate::table::{self, Cell, Table};
 
-pub const KINDS: [Kind; 7] = [
-    accounts::KIND,
-    top_users::KIND,
-    job_sizes::KIND,
-    cluster::KIND,
-    job_lists::JOBS,
-    job_lists::GPU_COUNTS,
-    gpu_summary::KIND,
-];
+listed! {
+    pub const KINDS: &[&Kind] = [
+        accounts::KIND,
+        top_users::KIND,
+        job_sizes::KIND,
+        cluster::KIND,
+        jobs::KIND,
+        gpu_counts::KIND,
+        gpu_summary::KIND,
+    ];
+}
 
 /// One of the reports.
-#[derive(Clone, Copy)]
 pub struct Kind {
     pub name: &'static str,
     pub title: &'static str,

@@ -60,8 +60,8 @@ impl Overview {
             accounts.push(Bar { name: format!("{} others", rest.len()), whole, mig });
         }
         let mut types = BTreeMap::<_, crate::slurm::accounting::Held>::new();
-        for charge in study.ledger.charges.all.values() {
-            *types.entry(if charge.model == "gpu" { "type not recorded" } else { &*charge.model }).or_default() +=
+        for charge in study.ledger.charges.each() {
+            *types.entry(if charge.model == "gpu" { "type not recorded".into() } else { charge.model }).or_default() +=
                 charge.seconds;
         }
         let size = |(index, name): (usize, &str)| {
@@ -77,7 +77,7 @@ impl Overview {
             steps,
             accounts,
             sizes: SIZE_NAMES.into_iter().enumerate().map(size).collect(),
-            types: bars(types.into_iter().map(|(name, seconds)| (name, seconds.0)).collect()),
+            types: bars(types.iter().map(|(name, seconds)| (&**name, seconds.0)).collect()),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The `billing` part of the site's settings: prices, and how to find a job's project.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use regex_lite::Regex;
@@ -8,8 +8,10 @@ use rust_decimal::Decimal;
 use serde::de;
 use serde::{Deserialize, Deserializer};
 
+use super::charges::Charge;
 use crate::settings::{Parts, Skip};
 use crate::slurm::accounting::Column;
+use crate::syntax::text::closest;
 use crate::{Error, Result, Root, settings};
 
 /// `project-id:NAME` anywhere, or a comment of one word.
@@ -133,6 +135,31 @@ impl Billing {
             "{} has no rate for {types}; add each under billing: rates:, with 0 if it is free",
             self.file
         ))
+    }
+
+    /// A sentence for each override that priced nothing, and whose name is much like one that has none.
+    pub(super) fn slips<'a>(&self, charges: impl Iterator<Item = Charge<'a>>) -> BTreeSet<String> {
+        let mut seen: [BTreeSet<_>; 3] = Default::default();
+        for Charge { partition, qos, model, .. } in charges {
+            seen.iter_mut().zip([partition, qos, model]).for_each(|(names, name)| _ = names.insert(name));
+        }
+        let overrides = self.partitions.0.values().chain(self.qos.0.values());
+        let types = overrides.flat_map(|rates| rates.0.keys()).filter(|model| self.rates.get(model).is_none());
+        let named: [(_, Vec<_>); 3] = [
+            ("partition", self.partitions.0.keys().collect()),
+            ("QOS", self.qos.0.keys().collect()),
+            ("type", types.filter(|model| !["all", "shard", "mps"].contains(&&***model)).collect()),
+        ];
+        let mut slips = BTreeSet::new();
+        for ((what, names), seen) in named.iter().zip(&seen) {
+            let unnamed = || seen.iter().map(|name| &**name).filter(|name| !names.contains(&&name.to_lowercase()));
+            for name in names.iter().filter(|name| !seen.iter().any(|seen| seen.eq_ignore_ascii_case(name))) {
+                slips.extend(closest(name, unnamed()).map(|meant| {
+                    format!("{} has a rate for {what} {name}, which no job used; did you mean {meant}?", self.file)
+                }));
+            }
+        }
+        slips
     }
 
     /// The columns on which a price depends.

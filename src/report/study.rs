@@ -17,9 +17,11 @@ use crate::{Error, Result};
 /// What is going to be asked of a study.
 #[derive(Default)]
 pub struct Needs<'a> {
-    pub kinds: &'a [Kind],
+    pub kinds: &'a [&'a Kind],
     pub bill: Option<&'a Grouping<'a>>,
     pub overview: bool,
+    /// How many people `top-users` lists, unless it is all.
+    pub top: Option<usize>,
 }
 
 pub struct Study {
@@ -35,6 +37,7 @@ pub struct Study {
     /// Its name, if the records give one.
     pub cluster: String,
     pub notes: Vec<String>,
+    pub(super) top: Option<usize>,
 }
 
 impl Study {
@@ -78,7 +81,8 @@ impl Study {
             None => None,
         };
         let notes = std::mem::take(&mut source.notes);
-        let mut study = Self { source, ledger, rollup, grid, filter, window, cluster: String::new(), notes };
+        let mut study =
+            Self { source, ledger, rollup, grid, filter, window, cluster: String::new(), notes, top: needs.top };
         study.name_cluster()?;
         study.require_gpus()?;
         study.add_notes(needs);
@@ -204,6 +208,8 @@ impl Study {
                 named.join(", ")
             ));
         }
+        let billing = needs.bill.and_then(|grouping| grouping.billing);
+        notes.extend(billing.into_iter().flat_map(|billing| billing.slips(ledger.charges.each())));
         self.notes.extend(notes);
     }
 }

@@ -40,18 +40,20 @@ fn report(study: &Study) -> Report<'_> {
     let (ranked, mut total) = (ranked(study), Held::default());
     ranked.iter().for_each(|(_, _, seconds)| total += *seconds);
     let share = |seconds: Held| Cell::ratio(seconds.gpus(), total.gpus(), 100, 1);
-    let rows = ranked.into_iter().zip(1..).map(|((user, accounts, seconds), rank)| {
-        [used([Cell::Count(rank), user.into(), accounts.into()], seconds), vec![share(seconds)]].concat()
-    });
+    let rows =
+        ranked.into_iter().take(study.top.unwrap_or(usize::MAX)).zip(1..).map(|((user, accounts, seconds), rank)| {
+            [used([Cell::Count(rank), user.into(), accounts.into()], seconds), vec![share(seconds)]].concat()
+        });
     let columns = around_used(&[("rank", "Rank"), ("login", "Login"), ("accounts", "Accounts?")], &[("percent", "%")]);
     let total = [used([Cell::None, "Total".into(), Cell::None], total), vec![share(total)]].concat();
-    Report::new(basis(study), Table::new(columns, rows.collect()).with_total(total))
+    let cut = study.top.map_or(String::new(), |top| format!("; the first {top}, and the total of everyone"));
+    Report::new(basis(study) + &cut, Table::new(columns, rows.collect()).with_total(total))
 }
 
 fn file_table(study: &Study) -> Table<'_> {
     let rows = ranked(study)
         .into_iter()
-        .take(IN_FILE)
+        .take(study.top.unwrap_or(IN_FILE))
         .map(|(user, accounts, seconds)| vec![accounts.into(), user.into(), whole_hours(seconds.gpus())]);
     Table::new(file_columns("Account|Login|Used"), rows.collect())
 }

@@ -79,13 +79,16 @@ impl Running {
         Ok(running)
     }
 
-    /// Runs a program to its end, with its output going straight into a file. Any error that it prints is a failure:
-    /// sacct exits with 0 after some.
+    /// Runs a program to its end, with its output going straight into a file. An error that it prints is a failure, as
+    /// sacct exits with 0 after some. Those about slurm.conf are not: it prints them even beside its version.
     #[cfg(feature = "reports")]
     pub fn save(command: &mut Command, file: &File, timeout: Duration) -> io::Result<()> {
         let (_, complaints) =
             Self::spawn(command.stdin(Stdio::null()), Some(file.try_clone()?.into()), timeout)?.finish()?;
-        complaints.lines().find(|line| line.contains("error:")).map_or(Ok(()), |line| Err(io::Error::other(line)))
+        let mut errors = complaints.lines().filter(|line| line.contains("error:")).peekable();
+        let usual = || Self::start(Command::new(command.get_program()).arg("--version"), timeout)?.finish();
+        let (_, usual) = errors.peek().and_then(|_| usual().ok()).unwrap_or_default();
+        errors.find(|line| !usual.contains(line)).map_or(Ok(()), |line| Err(io::Error::other(line)))
     }
 
     fn spawn(command: &mut Command, file: Option<OwnedFd>, timeout: Duration) -> io::Result<Self> {

@@ -10,6 +10,7 @@ pub struct HookEnvironment {
     pub cluster: Option<String>,
     pub node: Option<String>,
     pub job_id: u64,
+    pub sluid: Option<String>,
     pub het_job_id: Option<u64>,
     /// In the epilog of a requeued job, already that of the next run.
     pub restart_count: u32,
@@ -63,6 +64,7 @@ impl HookEnvironment {
             cluster: text("SLURM_CLUSTER_NAME"),
             node: text("SLURMD_NODENAME"),
             job_id: number("SLURM_JOB_ID")?.ok_or_else(no_job)?,
+            sluid: text("SLURM_JOB_SLUID"),
             het_job_id: number("SLURM_HET_JOB_ID")?,
             restart_count: number("SLURM_JOB_RESTART_COUNT")?.unwrap_or(0),
             uid: number("SLURM_JOB_UID")?,

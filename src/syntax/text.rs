@@ -41,6 +41,19 @@ pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     scored.filter(|(score, _)| *score >= 0.6).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, candidate)| candidate)
 }
 
+/// Web pages and mail put no-break spaces into what is copied from them.
+pub(crate) fn plain_blanks(text: &str) -> String {
+    text.replace('\u{a0}', " ")
+}
+
+/// Whether two titles of a column differ only in case, blanks, `_` and `-`.
+pub(crate) fn is_same_title(one: &[u8], other: &[u8]) -> bool {
+    fn letters(title: &[u8]) -> impl Iterator<Item = u8> {
+        title.iter().filter(|byte| !b" _-".contains(byte)).map(u8::to_ascii_lowercase)
+    }
+    letters(one).eq(letters(other))
+}
+
 pub(crate) fn contains_ignoring_case(text: &str, part: &str) -> bool {
     part.is_empty() || text.as_bytes().windows(part.len()).any(|window| window.eq_ignore_ascii_case(part.as_bytes()))
 }

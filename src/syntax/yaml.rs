@@ -26,6 +26,7 @@ pub struct Node {
 
 /// The last of two equal keys wins.
 pub fn parse(text: &str) -> Result<Node> {
+    let text = &super::text::plain_blanks(text);
     let options = serde_saphyr::options! {
         duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
         with_snippet: false,

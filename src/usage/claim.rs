@@ -14,6 +14,9 @@ pub struct Claim {
     pub node: String,
     /// The raw id: each task of an array, and each part of a heterogeneous job, has its own.
     pub job_id: u64,
+    /// Slurm 26.05 names the job's cgroup by it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sluid: Option<String>,
     pub het_job_id: Option<u64>,
     pub restart_count: u32,
     pub uid: Option<u32>,

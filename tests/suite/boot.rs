@@ -37,6 +37,11 @@ fn a_check_that_hangs_is_given_up_and_drains_nothing() {
 }
 
 #[test]
+fn a_plain_check_says_so_when_its_time_is_up() {
+    with_program(&Site::usual(ALL), "slurmd", "kill -ALRM $PPID", "--strict").assert_refused("no answer within 30s");
+}
+
+#[test]
 fn a_failure_of_scontrol_is_told_in_its_own_words() {
     let run =
         with_program(&Site::usual(ALL), "scontrol", "echo no controller >&2; exit 1", "--slurm-version 24.11 --drain");

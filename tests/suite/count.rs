@@ -83,3 +83,15 @@ fn input_with_a_byte_order_mark_reads_the_same() {
 fn an_endless_line_is_refused() {
     Run::of(program().arg("count"), &vec![b'a'; 1 << 20]).assert_refused("line 1 is longer than");
 }
+
+#[test]
+fn the_list_of_tres_ids_is_read_by_its_header() {
+    for list in [
+        "ID|Type|Name\n1|cpu|\n1001|gres|gpu",
+        "\"Type\",\"Name\",\"ID\",\"Note\"\n\"gres\",\"gpu\",\"1001\",\"our GPUs\"",
+        "    Type    Name     ID\n-------- ------- ------\n     cpu              1\n    gres     gpu   1001",
+    ] {
+        let tres = Tres::parse_with_ids("1=8,1001=2", Syntax::Auto, Some(&list.parse().unwrap()));
+        assert_eq!(tres.unwrap().gpus, 2, "{list}");
+    }
+}

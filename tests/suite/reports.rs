@@ -165,6 +165,30 @@ fn a_bills_rows_add_up_to_the_cent_however_they_are_grouped() {
 }
 
 #[test]
+fn an_override_that_looks_misspelt_is_named() {
+    let sacct =
+        "JobID|Account|Partition|QOS|Start|End|AllocTRES\n1|a|scavenge|urgent|1793600000|1793603600|gres/gpu:a100=1";
+    let notes =
+        |overrides: &str| bill(&format!("billing: {{rates: {{a100: 2, h100: 3}}, {overrides}}}"), "", sacct).stderr;
+    assert!(notes("partitions: {scavange: {all: 0}}").contains("scavange, which no job used; did you mean scavenge?"));
+    assert!(notes("qos: {urgent: {a1000: 4}}").contains("type a1000, which no job used; did you mean a100?"));
+    assert_eq!(notes("partitions: {Scavenge: {h100: 0}, scavenge2: {all: 1}, debug: {all: 0}}"), "");
+}
+
+#[test]
+fn rates_that_were_pasted_with_no_break_spaces_are_read() {
+    assert_eq!(bill(&RATES.replace(' ', "\u{a0}"), "", SACCT).json()["total"]["cost"], 245.2);
+}
+
+#[test]
+fn the_top_few_users_keep_everyones_total() {
+    let [all, top] =
+        ["", "--top 1"].map(|more| on_saved(&format!("report top-users --format json {more}"), SACCT).json());
+    assert!(all["rows"][1].is_object() && top["rows"][1].is_null(), "{top}");
+    assert_eq!([&top["rows"][0], &top["total"]], [&all["rows"][0], &all["total"]]);
+}
+
+#[test]
 fn a_bill_that_could_be_wrong_is_refused() {
     for (settings, words) in [
         (

@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::support::node::{Node, nvidia};
-use crate::support::{Run, list, program};
+use crate::support::{Run, list, program, read};
 
 const SPOOLED: &str = "var/lib/gresky/usage/running.tsv";
 const REFRESHED: &str = "shared/lab/running/n1.tsv";
@@ -132,6 +132,22 @@ fn cpu_time_and_memory_come_from_either_cgroup_and_outlast_it() {
     node.wait_until("the next step is added", || figure(&node, SPOOLED, 1, CPU_MS) == 7500);
     (1..=2).for_each(|job| node.end(job));
     assert_eq!(Vec::from_iter(delivered(&node, 2).iter().map(|record| record[6..8].join(" "))), ["7500 4", "2000 8"]);
+}
+
+#[test]
+fn a_cgroup_is_found_by_the_jobs_sluid_in_any_slice() {
+    let (mut node, cgroup) = (Node::quick(), "batch.slice/slurmstepd.scope/s8FXJCCR3F9Z00");
+    node.put("nvml/GPU-a", "100 100 71:100");
+    node.put("proc/71/cgroup", &format!("0::/{cgroup}/step_0/user/task_0\n"));
+    node.put(&format!("sys/fs/cgroup/{cgroup}/cpu.stat"), "usage_usec 7000000\n");
+    (1..=2).for_each(|job| node.claim(job, &[nvidia(0, "a")]));
+    let claim = serde_json::from_str(&read(node.path("run/gresky/jobs/1.json"))).unwrap();
+    node.put("run/gresky/jobs/1.json", &with(claim, json!({"sluid": "s8FXJCCR3F9Z00"})).to_string());
+    node.start(program());
+    measure(&node, SPOOLED, 2, 300);
+    node.kill();
+    let figures = |field| [1, 2].map(|job| figure(&node, SPOOLED, job, field));
+    assert_eq!([figures(CPU_MS), figures(MEASURED_MS + 1)], [[7000, 0], [figures(MEASURED_MS)[0], 0]]);
 }
 
 #[test]

@@ -66,7 +66,8 @@ fn every_usual_form_gives_the_clean_files_result() {
 #[test]
 fn a_byte_that_is_no_text_does_not_split_a_spreadsheets_cell() {
     let quoted = each_line(|cells| format!("\"{}\"", cells.join("\",\"")));
-    let bytes = Vec::from_iter(quoted.replace("\"a\"", "\"a~b\"").bytes().map(|byte| if byte == b'~' { 0xff } else { byte }));
+    let bytes =
+        Vec::from_iter(quoted.replace("\"a\"", "\"a~b\"").bytes().map(|byte| if byte == b'~' { 0xff } else { byte }));
     assert_eq!(column(&on_saved("report jobs --format json", bytes).json()["rows"], "name"), "a\u{fffd}b b");
 }
 
@@ -91,7 +92,8 @@ fn a_run_that_is_in_the_file_again_counts_once_as_it_was_saved_last() {
     assert_eq!(seconds("", file(&[&late, &early])), "ann 7");
     assert_eq!(seconds("", file(&[&early, &ended, &late, &ended])), "ann 9");
     assert!(on_saved("report jobs", file(&[&ended, &ended])).stderr.contains("1 row left out"));
-    let requeued = on_saved("report jobs --format json", file(&[&row("1000", "1000", 0), &ended, &row("1009", "1011", 2)]));
+    let requeued =
+        on_saved("report jobs --format json", file(&[&row("1000", "1000", 0), &ended, &row("1009", "1011", 2)]));
     assert_eq!(column(&requeued.json()["rows"], "gpu_seconds"), "0 9 2");
 }
 

@@ -86,10 +86,10 @@ fn each_sacct_file_gives_its_gpu_seconds_or_a_true_reason() {
     }
 }
 
-/// Worked out by a separate script.
+/// Worked out by a separate script. multiline-submitline.txt has one record three times, which counts once.
 const SACCT_SECONDS: [(&str, u64); 10] = [
     ("invalid-utf8.txt", 8_004),
-    ("multiline-submitline.txt", 148_390_912),
+    ("multiline-submitline.txt", 103_664_640),
     ("production-301-rows.txt", 3_360_033),
     ("running-steps.txt", 0),
     ("fixed-width-steps.txt", 4_104),

@@ -1,25 +1,19 @@
 //! The alerts, one to a file.
 
-mod cores_per_gpu;
-mod fragmentation;
-mod low_efficiency;
-mod memory_per_gpu;
-mod model_too_powerful;
-mod time_limits;
-mod zero_utilization;
-
 use super::Kind;
 
-/// In the order in which they run.
-pub const KINDS: [&Kind; 7] = [
-    &zero_utilization::KIND,
-    &low_efficiency::KIND,
-    &memory_per_gpu::KIND,
-    &cores_per_gpu::KIND,
-    &model_too_powerful::KIND,
-    &fragmentation::KIND,
-    &time_limits::KIND,
-];
+listed! {
+    /// In the order in which they run.
+    pub const KINDS: &[&Kind] = [
+        zero_utilization::KIND,
+        low_efficiency::KIND,
+        memory_per_gpu::KIND,
+        cores_per_gpu::KIND,
+        model_too_powerful::KIND,
+        fragmentation::KIND,
+        time_limits::KIND,
+    ];
+}
 
 /// What an alert is written with.
 mod prelude {

@@ -8,16 +8,15 @@ use gresky::Error;
 use gresky::check::{HardwareSource, Nodes, Request, Verdict};
 use gresky::hook::drain_or_resume;
 use gresky::syntax::Version;
-use nix::unistd::alarm;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::demo;
 use crate::output::{self, Outcome, Result};
 use crate::source::Source;
+use crate::{demo, duration, signals};
 
 const ON_A_NODE: &str = "At boot, or as a health check";
-const DEFAULT_TIMEOUT: u64 = 30;
+const DEFAULT_TIMEOUT: u32 = 30;
 const RETRY: Duration = Duration::from_millis(250);
 
 #[derive(clap::Args)]
@@ -45,17 +44,17 @@ pub struct Check {
     /// Exit with 1 on warnings too
     #[arg(long)]
     strict: bool,
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
     /// Check a built-in example cluster
     #[arg(long, conflicts_with_all = ["conf", "source"])]
     demo: bool,
     /// While devices are missing, check again for up to this long
-    #[arg(long, value_name = "SECONDS", default_value_t = 0, help_heading = ON_A_NODE)]
-    wait: u64,
+    #[arg(long, value_name = "SECONDS", default_value_t = 0, value_parser = duration::in_seconds, help_heading = ON_A_NODE)]
+    wait: u32,
     /// Give up with 2 on a check that takes longer, as when a driver hangs [default: 30]
-    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..86_400), help_heading = ON_A_NODE)]
-    timeout: Option<u64>,
+    #[arg(long, value_name = "SECONDS", value_parser = duration::timeout, help_heading = ON_A_NODE)]
+    timeout: Option<u32>,
     /// Drain the node if it has a fault. If it has none, resume it, but only from a drain of ours
     #[arg(long, conflicts_with_all = ["all_nodes", "demo"], help_heading = ON_A_NODE)]
     drain: bool,
@@ -96,7 +95,7 @@ impl Check {
                     output::note("this node has no slurm.conf yet, so nothing was checked");
                     return Ok(Outcome::Done);
                 }
-                Some(answer) if answer.lacks_devices && start.elapsed().as_secs() < self.wait => sleep(RETRY),
+                Some(answer) if answer.lacks_devices && start.elapsed().as_secs() < self.wait.into() => sleep(RETRY),
                 Some(answer) => break answer,
             }
         };
@@ -110,16 +109,16 @@ impl Check {
         printed.map(|()| Outcome::fault_if(answer.fault.is_some() || drained.is_err()))
     }
 
-    /// Only a process of its own outlasts a read that not even a kill can end. That or a thread slows a check by an
-    /// eighth, so a check that no flag marks as unattended is ended by the kernel's alarm instead.
+    /// Only a process of its own outlasts a read that not even a kill can end. That slows a check by an eighth, so one
+    /// that no flag marks as unattended has timers instead.
     fn by_deadline<T: Serialize + DeserializeOwned>(&self, work: impl FnOnce() -> T) -> gresky::Result<T> {
+        let timeout = Duration::from_secs(self.timeout.unwrap_or(DEFAULT_TIMEOUT).into());
         if self.timeout.is_some() || self.wait > 0 || self.drain {
-            return gresky::within("the check", Duration::from_secs(self.timeout.unwrap_or(DEFAULT_TIMEOUT)), work);
+            return gresky::within("the check", timeout, work);
         }
-        alarm::set(DEFAULT_TIMEOUT as u32);
-        let done = work();
-        alarm::cancel();
-        Ok(done)
+        let hung = format!("gresky: the check: no answer within {timeout:?}; a GPU driver or a file system may hang\n");
+        let _fuses = signals::fuses(timeout, hung).map_err(|error| Error::Failed(format!("the check: {error}")))?;
+        Ok(work())
     }
 
     fn answer(&self, request: &Request, has_colour: bool) -> gresky::Result<Option<Answer>> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use gresky::syntax::tres::{MAX_BYTES, TresIds};
 use gresky::{Error, Syntax, Tres};
 
-use crate::output::{self, Outcome, Result};
+use crate::output::{self, Format, Outcome, Result};
 
 const MAX_COMPLAINTS: usize = 20;
 
@@ -25,17 +25,9 @@ pub struct Count {
     /// Saved output of `sacctmgr -P show tres`, to read numeric lists such as 1=8,1001=2
     #[arg(long, value_name = "FILE")]
     tres_ids: Option<PathBuf>,
-    #[arg(long, value_enum, default_value_t)]
+    /// As text the number alone; as JSON an object to a line, with types, shares and every entry
+    #[arg(long, value_enum, ignore_case = true, default_value = "text")]
     format: Format,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Format {
-    /// The number alone
-    #[default]
-    Text,
-    /// One object per line, with types, shares and every entry
-    Json,
 }
 
 struct Counter<W> {

@@ -13,7 +13,7 @@ use crate::render::text;
 pub struct Explain {
     /// A code from the output of `gresky check`
     code: Option<String>,
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
 }
 

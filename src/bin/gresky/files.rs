@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use gresky::{Error, Result};
 use tempfile::NamedTempFile;
 
-/// Written, and not yet in its place. Dropping it removes it.
+use crate::signals::Drafts;
+
+/// Written, and not yet in its place. Dropping it removes it, and so does Ctrl-C.
 pub struct Pending {
     file: NamedTempFile,
     path: PathBuf,
@@ -24,10 +26,13 @@ impl Pending {
             return Err(failed(io::Error::other("it is not a plain file")));
         }
         let permissions = old.map_or(Permissions::from_mode(0o666), |old| old.permissions());
+        let mut drafts = Drafts::hold();
         let file = tempfile::Builder::new()
             .permissions(permissions)
             .tempfile_in(path.parent().unwrap_or(&path))
             .map_err(failed)?;
+        drafts.add(file.path());
+        drop(drafts);
         let mut out = BufWriter::with_capacity(1 << 16, file.as_file());
         fill(&mut out).map_err(|error| if let Error::Write { source, .. } = error { failed(source) } else { error })?;
         out.flush().and_then(|()| file.as_file().sync_data()).map_err(failed)?;

@@ -7,7 +7,7 @@ use gresky::table::{Cell, Table, columns};
 use gresky::usage::Device;
 use gresky::{Error, Sysroot};
 
-use crate::output::{self, Outcome, Result};
+use crate::output::{self, Format, Outcome, Result};
 use crate::render::text;
 
 #[derive(clap::Args)]
@@ -28,17 +28,10 @@ enum Action {
     Epilog,
     /// Show the job's GPUs on this node, and write nothing. Exits with 1 if one is gone
     Show {
-        #[arg(long, value_enum, default_value_t)]
+        /// As JSON, the claim that the prolog would write
+        #[arg(long, value_enum, ignore_case = true, default_value = "text")]
         format: Format,
     },
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    /// The claim that the prolog would write
-    Json,
 }
 
 impl Hook {

@@ -1,5 +1,6 @@
 //! `gresky report`.
 
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
@@ -10,6 +11,7 @@ use crate::accounting::{Accounting, Format};
 use crate::files::Pending;
 use crate::output::{self, Outcome, Result};
 use crate::render::{self, Document};
+use crate::signals::Drafts;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  gresky report accounts --month 2026-11\n  \
@@ -23,18 +25,21 @@ pub struct Report {
     /// Give each of those files a header
     #[arg(long, requires = "output_dir")]
     header: bool,
+    /// How many people top-users lists [default: all, or 100 in --output-dir]
+    #[arg(long, value_name = "N")]
+    top: Option<NonZero<usize>>,
     #[command(flatten)]
     accounting: Accounting,
 }
 
 fn names() -> PossibleValuesParser {
     let each = KINDS.iter().map(|kind| PossibleValue::new(kind.name).help(kind.title));
-    PossibleValuesParser::new(each.chain([PossibleValue::new("all").help("All seven, from one query")]))
+    PossibleValuesParser::new(each.chain([PossibleValue::new("all").help("All of them, from one query")]))
 }
 
 impl Report {
     pub fn run(self) -> Result {
-        let kinds: Vec<_> = KINDS.into_iter().filter(|kind| self.name == "all" || kind.name == self.name).collect();
+        let kinds: Vec<_> = KINDS.iter().copied().filter(|kind| self.name == "all" || kind.name == self.name).collect();
         if kinds.len() > 1 && self.accounting.format() == Format::Csv {
             return Err(
                 Error::Parse("a CSV file holds one report; for all of them use --output-dir, or xlsx".into()).into()
@@ -43,7 +48,8 @@ impl Report {
         if let Some(folder) = &self.output_dir {
             std::fs::create_dir_all(folder).map_err(|source| Error::Write { path: folder.clone(), source })?;
         }
-        let study = self.accounting.study(Needs { kinds: &kinds, ..Needs::default() })?;
+        let study =
+            self.accounting.study(Needs { kinds: &kinds, top: self.top.map(NonZero::get), ..Needs::default() })?;
         let reports = || kinds.iter().map(|kind| kind.report(&study)).collect();
         match &self.output_dir {
             Some(folder) => self.write_files(folder, &kinds, &study)?,
@@ -52,8 +58,8 @@ impl Report {
         Ok(Outcome::Done)
     }
 
-    /// None takes its place until all are written.
-    fn write_files(&self, folder: &Path, kinds: &[Kind], study: &Study) -> Result<()> {
+    /// None takes its place until all are written, and Ctrl-C then waits until all have.
+    fn write_files(&self, folder: &Path, kinds: &[&Kind], study: &Study) -> Result<()> {
         let label = self.accounting.file_label(study);
         let paths: Vec<_> = kinds.iter().map(|kind| folder.join(format!("{}_{label}.csv", kind.file))).collect();
         let write = |kind: &Kind, path: &Path| {
@@ -69,7 +75,9 @@ impl Report {
                 .map(|writer| writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             written.collect::<gresky::Result<Vec<_>>>()
         })?;
+        let drafts = Drafts::hold();
         files.into_iter().try_for_each(Pending::publish)?;
+        drop(drafts);
         let scope = Document { study, reports: Vec::new(), cost: None }.scope();
         output::print(&paths.iter().fold(scope + "\n", |text, path| format!("{text}{}\n", path.display())))
     }

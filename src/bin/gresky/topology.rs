@@ -23,7 +23,7 @@ pub struct Topology {
     /// The site's SlurmdParameters, such as numa_node_as_socket
     #[arg(long, value_name = "LIST", default_value = "", hide_default_value = true)]
     slurmd_parameters: String,
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
     /// Show a built-in example node
     #[arg(long, conflicts_with = "source")]

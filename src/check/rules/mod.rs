@@ -1,19 +1,5 @@
 //! The rules, one file per family. A rule's logic, its messages and its manual entry share that file.
 
-mod affinity;
-mod autodetect;
-mod devices;
-mod flags;
-mod links;
-mod names;
-mod protection;
-mod records;
-mod select;
-mod shares;
-mod syntax;
-mod topology;
-mod totals;
-
 use std::fmt;
 
 use serde::Serialize;
@@ -22,21 +8,23 @@ use super::cluster::Cluster;
 use super::finding::{Findings, Report};
 use super::node::Node;
 
-const FAMILIES: &[Family] = &[
-    syntax::FAMILY,
-    records::FAMILY,
-    flags::FAMILY,
-    names::FAMILY,
-    devices::FAMILY,
-    totals::FAMILY,
-    autodetect::FAMILY,
-    affinity::FAMILY,
-    topology::FAMILY,
-    links::FAMILY,
-    shares::FAMILY,
-    select::FAMILY,
-    protection::FAMILY,
-];
+listed! {
+    const FAMILIES: &[&Family] = [
+        syntax::FAMILY,
+        records::FAMILY,
+        flags::FAMILY,
+        names::FAMILY,
+        devices::FAMILY,
+        totals::FAMILY,
+        autodetect::FAMILY,
+        affinity::FAMILY,
+        topology::FAMILY,
+        links::FAMILY,
+        shares::FAMILY,
+        select::FAMILY,
+        protection::FAMILY,
+    ];
+}
 
 struct Family {
     title: &'static str,

@@ -1,6 +1,7 @@
 //! The columns of sacct and sacctmgr that are read, or that help to tell a row's cells apart.
 
 use crate::syntax::rows::Form;
+use crate::syntax::text::is_same_title;
 use crate::syntax::tres::for_each_holding;
 use crate::syntax::{Syntax, time};
 
@@ -110,12 +111,8 @@ const TITLES: [(&str, Column, Form); 49] = [
 ];
 
 impl Column {
-    /// Ignores case, blanks, `_` and `-`.
     pub(super) fn titled(title: &[u8]) -> Option<(Self, Form)> {
-        fn letters(title: &[u8]) -> impl Iterator<Item = u8> {
-            title.iter().filter(|byte| !b" _-".contains(byte)).map(u8::to_ascii_lowercase)
-        }
-        let known = TITLES.iter().find(|(known, ..)| letters(known.as_bytes()).eq(letters(title)));
+        let known = TITLES.iter().find(|(known, ..)| is_same_title(known.as_bytes(), title));
         known.map(|(_, column, form)| (*column, *form))
     }
 

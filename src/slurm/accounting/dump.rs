@@ -122,7 +122,16 @@ impl Dump {
             forms.push(form);
         }
         let layout = Layout { delimiter: delimiter.to_owned(), forms, is_exact: false };
-        Self { name, file, start: 0, layout, has_own_lines: true, is_script_list: false, positions, date_orders: OnceCell::new() }
+        Self {
+            name,
+            file,
+            start: 0,
+            layout,
+            has_own_lines: true,
+            is_script_list: false,
+            positions,
+            date_orders: OnceCell::new(),
+        }
     }
 
     pub fn has(&self, column: Column) -> bool {

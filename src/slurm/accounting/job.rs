@@ -160,7 +160,8 @@ impl<'a> Job<'a> {
             return Ok(false);
         }
         self.held.add_list(tres, syntax)?;
-        let start = if let Some(time) = clock.read(cells.word(Column::Start)) { time } else { cells.time(Column::Start)? };
+        let start =
+            if let Some(time) = clock.read(cells.word(Column::Start)) { time } else { cells.time(Column::Start)? };
         let end = if let Some(time) = clock.read(cells.word(Column::End)) { time } else { cells.time(Column::End)? };
         match (start, end) {
             (Some(start), Some(end))

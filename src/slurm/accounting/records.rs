@@ -101,13 +101,15 @@ impl Records {
         visit: impl Fn(&mut S, &Job) -> Result<()> + Sync,
     ) -> Result<Vec<S>> {
         let may_repeat = self.slices.is_empty() && self.replaced.get().is_none();
-        let mut parts: Vec<_> = (0..self.dump.threads()).map(|_| (Reader::new(&self.dump, may_repeat), new())).collect();
+        let mut parts: Vec<_> =
+            (0..self.dump.threads()).map(|_| (Reader::new(&self.dump, may_repeat), new())).collect();
         self.dump.share(&mut parts, |(reader, state), cells, offset| {
             let mut job = Job::unread(cells, offset);
             if self.read(&mut job, reader)? { visit(state, &job) } else { Ok(()) }
         })?;
         let (readers, states): (Vec<_>, _) = parts.into_iter().unzip();
-        if !readers.iter().any(|reader| reader.has_seen_run) && self.dump.first(|cells| is_step(&cells))? == Some(true) {
+        if !readers.iter().any(|reader| reader.has_seen_run) && self.dump.first(|cells| is_step(&cells))? == Some(true)
+        {
             let fault = "every row is of a step, and none of a job; a job's id has no dot, and its User is not empty";
             return Err(Error::Parse(fault.into()).at(&self.dump.name));
         }

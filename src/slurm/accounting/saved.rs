@@ -14,6 +14,7 @@ use crate::syntax::rows::MAX_ROW_BYTES;
 use crate::{Error, Result};
 
 const HEAD_BYTES: usize = 1 << 16;
+const BUFFER_BYTES: usize = 1 << 16;
 const MAX_COLUMNS: usize = 1000;
 
 /// What the usual chargeback script writes, with no header.
@@ -143,17 +144,27 @@ fn is_rule(line: &[u8]) -> bool {
 
 /// As a spreadsheet saves it.
 fn rewrite_csv(path: &Path, file: File, delimiter: u8, first_line: u64) -> Result<Dump> {
-    let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).buffer_capacity(1 << 16).from_reader(file);
+    let room = (MAX_ROW_BYTES + BUFFER_BYTES) as u64;
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .flexible(true)
+        .buffer_capacity(BUFFER_BYTES)
+        .from_reader(file.take(room));
     let failed = |error: csv::Error| Error::io(path, error.into());
     let (titles, mut record, mut out) =
         (reader.byte_headers().map_err(failed)?.clone(), csv::ByteRecord::new(), Rewriter::new()?);
     while reader.read_byte_record(&mut record).map_err(failed)? {
         let line = first_line - 1 + record.position().map_or(1, csv::Position::line);
+        let place = |error: Error| error.at(format_args!("{}: line {line}", path.display()));
+        if reader.get_ref().limit() == 0 {
+            return Err(place(Error::Limit(format!("no row ends within {MAX_ROW_BYTES} bytes; a quote may be open"))));
+        }
+        reader.get_mut().set_limit(room);
         if record.len() == titles.len() {
             out.push(line, &record)?;
         } else if !record.as_slice().trim_ascii().is_empty() {
             let fault = format!("it has {} fields, and the header has {}", record.len(), titles.len());
-            return Err(Error::Parse(fault).at(format_args!("{}: line {line}", path.display())));
+            return Err(place(Error::Parse(fault)));
         }
     }
     out.finish(path, &titles.iter().collect::<Vec<_>>())

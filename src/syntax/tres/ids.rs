@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::str::FromStr;
 
 use crate::Error;
+use crate::syntax::text::is_same_title;
 
 /// Ids 1 to 8 are the same at every site.
 pub(super) const FIXED: [&str; 8] = ["cpu", "mem", "energy", "node", "billing", "fs/disk", "vmem", "pages"];
@@ -22,12 +23,17 @@ impl FromStr for TresIds {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let mut ids = HashMap::new();
+        let (mut ids, mut header) = (HashMap::new(), None);
         for line in text.lines() {
-            let words: Vec<_> = line.split(['|', ',', ';', ' ', '\t']).filter(|word| !word.is_empty()).collect();
+            let cells: Vec<_> = line.split(['|', ',', ';', '\t']).map(|cell| cell.trim().trim_matches('"')).collect();
+            let words: Vec<_> = cells.iter().flat_map(|cell| cell.split_whitespace()).collect();
             let listed = words.iter().filter_map(|word| word.split_once('=')).map(|(id, name)| (id, name.to_owned()));
-            let row = match words[..] {
-                [family, name, id] if !line.contains('=') => Some((id, format!("{family}/{name}"))),
+            let place = |title: &str| cells.iter().position(|cell| is_same_title(cell.as_bytes(), title.as_bytes()));
+            header = header.or_else(|| Some([place("Type")?, place("Name")?, place("ID")?]));
+            let row = match (header.map(|places| places.map(|place| cells.get(place))), &words[..]) {
+                (Some([Some(family), Some(name), Some(id)]), _) | (None, [family, name, id]) => {
+                    (!name.is_empty() && !line.contains('=')).then(|| (*id, format!("{family}/{name}")))
+                }
                 _ => None,
             };
             for (id, name) in listed.chain(row) {

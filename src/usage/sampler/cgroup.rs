@@ -2,9 +2,12 @@
 
 use crate::Root;
 use crate::usage::Claim;
-use crate::usage::record::{MIB, Record};
+use crate::usage::record::{MIB, Record, safe_name};
 
 const MOUNT: &str = "/sys/fs/cgroup";
+const USUAL_SLICE: &str = "system.slice";
+const SCOPE: &str = "slurmstepd.scope/";
+const SLUID_LENGTH: usize = 14;
 
 #[derive(Default)]
 pub struct Cgroup {
@@ -36,12 +39,25 @@ fn stat(root: &Root, path: String, keys: &[&str]) -> Option<u64> {
 
 // The kernel's own peak counts the page cache, which grows to the limit in any job that reads much.
 
+/// What the job's cgroup may be called.
+pub fn names(claim: &Claim) -> Vec<String> {
+    [format!("job_{}", claim.job_id)].into_iter().chain(claim.sluid.as_deref().map(safe_name)).collect()
+}
+
 fn version_2(claim: &Claim, root: &Root) -> Option<(u64, Option<u64>)> {
-    [String::new(), format!("{}_", claim.node)].iter().find_map(|node| {
-        let job = format!("{MOUNT}/system.slice/{node}slurmstepd.scope/job_{}", claim.job_id);
-        let microseconds = stat(root, format!("{job}/cpu.stat"), &["usage_usec"])?;
-        Some((microseconds / 1000, stat(root, format!("{job}/memory.stat"), &["anon", "shmem"])))
-    })
+    let in_slice = |slice: &str| {
+        let scopes = [String::new(), format!("{}_", claim.node)].map(|node| format!("{MOUNT}/{slice}/{node}{SCOPE}"));
+        let mut jobs =
+            scopes.iter().flat_map(|scope| names(claim).into_iter().map(move |name| format!("{scope}{name}")));
+        jobs.find_map(|job| {
+            let microseconds = stat(root, format!("{job}/cpu.stat"), &["usage_usec"])?;
+            Some((microseconds / 1000, stat(root, format!("{job}/memory.stat"), &["anon", "shmem"])))
+        })
+    };
+    // CgroupSlice in cgroup.conf may name another.
+    let others =
+        || root.list(MOUNT).into_iter().flatten().filter(|name| name.ends_with(".slice") && name != USUAL_SLICE);
+    in_slice(USUAL_SLICE).or_else(|| others().find_map(|slice| in_slice(&slice)))
 }
 
 fn version_1(claim: &Claim, root: &Root) -> Option<(u64, Option<u64>)> {
@@ -53,8 +69,10 @@ fn version_1(claim: &Claim, root: &Root) -> Option<(u64, Option<u64>)> {
     })
 }
 
-pub fn job_of(pid: u32, root: &Root) -> Option<u64> {
+/// The name of the cgroup of the job that a process is in.
+pub fn job_of(pid: u32, root: &Root) -> Option<String> {
     let paths = root.value(format!("/proc/{pid}/cgroup"))?;
-    let of_slurm = paths.lines().filter(|path| path.contains("slurmstepd.scope/") || path.contains(":/slurm"));
-    of_slurm.flat_map(|path| path.split('/')).find_map(|part| part.strip_prefix("job_")?.parse().ok())
+    let of_slurm = paths.lines().filter_map(|path| path.split_once(SCOPE).or(path.split_once(":/slurm")));
+    let is_job = |part: &&str| part.starts_with("job_") || (part.starts_with('s') && part.len() == SLUID_LENGTH);
+    of_slurm.flat_map(|(_, below)| below.split('/')).find(is_job).map(str::to_owned)
 }

@@ -13,6 +13,7 @@ use crate::usage::Device;
 
 pub struct Wanted {
     pub job: u64,
+    pub cgroups: Vec<String>,
     pub gpu: Device,
     /// Whether another job has a claim on it too.
     pub is_shared: bool,

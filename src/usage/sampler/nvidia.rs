@@ -74,7 +74,7 @@ impl<'a> Nvidia<'a> {
 
     /// By the job's processes. A process of no known job, such as an MPS server, may be working for this one.
     fn share(&mut self, card: &Device, wanted: &Wanted, root: &Root) -> Result<Reading, NvmlError> {
-        let own = |pid: u32, amount: u64| Some(if job_of(pid, root)? == wanted.job { amount } else { 0 });
+        let own = |pid: u32, amount: u64| Some(if wanted.cgroups.contains(&job_of(pid, root)?) { amount } else { 0 });
         let held = card.running_compute_processes()?.into_iter().map(|process| match process.used_gpu_memory {
             UsedGpuMemory::Used(bytes) => own(process.pid, bytes),
             UsedGpuMemory::Unavailable => None,

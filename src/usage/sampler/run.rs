@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::cgroup::Cgroup;
+use super::cgroup::{self, Cgroup};
 use super::gauge::{Reading, Wanted};
 use crate::Root;
 use crate::usage::record::{MIB, Record, Sums, safe_name};
@@ -56,11 +56,12 @@ fn blank(claim: &Claim) -> Record<'static> {
 /// Each GPU of each run that has a claim, in order.
 pub fn wanted(runs: &[Run]) -> Vec<Wanted> {
     let claims = runs.iter().filter_map(|run| run.claim.as_ref());
-    let held: Vec<_> = claims.flat_map(|claim| claim.gpus.iter().map(|gpu| (claim.job_id, gpu, name(gpu)))).collect();
-    let want = |(job, gpu, name): &(u64, &Device, String)| Wanted {
-        job: *job,
+    let held: Vec<_> = claims.flat_map(|claim| claim.gpus.iter().map(move |gpu| (claim, gpu, name(gpu)))).collect();
+    let want = |(claim, gpu, name): &(&Claim, &Device, String)| Wanted {
+        job: claim.job_id,
+        cgroups: cgroup::names(claim),
         gpu: (*gpu).clone(),
-        is_shared: held.iter().any(|(other, _, theirs)| other != job && theirs == name),
+        is_shared: held.iter().any(|(other, _, theirs)| other.job_id != claim.job_id && theirs == name),
     };
     held.iter().map(want).collect()
 }

@@ -14,7 +14,7 @@ impl clap::Args for Choice {
     fn augment_args(command: Command) -> Command {
         let flag = |name| Arg::new(name).long(name).action(ArgAction::SetTrue);
         command
-            .args(KINDS.map(|kind| flag(kind.name).help(kind.about).help_heading("Alerts")))
+            .args(KINDS.iter().map(|kind| flag(kind.name).help(kind.about).help_heading("Alerts")))
             .args(OVERVIEWS.map(|overview| flag(overview.name).help(overview.about).help_heading("Reports")))
             .args(UNSUPPORTED.map(|(name, _)| flag(name).hide(true)))
     }
@@ -28,7 +28,7 @@ impl clap::FromArgMatches for Choice {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let lack = |(name, lack)| format!("--{name} was not run: gresky {lack}, so keep Job Defense Shield for it");
         Ok(Self {
-            kinds: KINDS.into_iter().filter(|kind| matches.get_flag(kind.name)).collect(),
+            kinds: KINDS.iter().copied().filter(|kind| matches.get_flag(kind.name)).collect(),
             overviews: OVERVIEWS.into_iter().filter(|overview| matches.get_flag(overview.name)).collect(),
             lacks: UNSUPPORTED.into_iter().filter(|(name, _)| matches.get_flag(name)).map(lack).collect(),
         })

@@ -119,7 +119,7 @@ impl Alert {
 
     fn config(&self) -> Result<Config> {
         let Choice { kinds, overviews, lacks } = &self.choice;
-        let kinds = if kinds.is_empty() && self.explain.is_some() { &KINDS[..] } else { kinds };
+        let kinds = if kinds.is_empty() && self.explain.is_some() { KINDS } else { kinds };
         if kinds.is_empty() && (self.check || overviews.is_empty()) {
             let unasked = "name an alert, such as --low-gpu-efficiency; --help lists them".to_owned();
             return Err(Error::NotFound(if lacks.is_empty() { unasked } else { lacks.join("\n") }).into());

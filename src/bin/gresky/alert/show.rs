@@ -6,6 +6,8 @@ use gresky::alert::{Config, Jobs, Overview, Rota, Verdict};
 use gresky::syntax::text::{plural, printable};
 use gresky::syntax::time;
 use gresky::table::{Table, hours};
+use serde::Serialize;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::courier::{Letter, Mode, Status};
@@ -17,6 +19,22 @@ struct Section<'a> {
     report: Table<'a>,
     flagged: Table<'a>,
     letters: Vec<Letter<'a>>,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    start: Option<i64>,
+    end: Option<i64>,
+    notes: &'a [String],
+    alerts: Vec<WithRows>,
+    reports: Vec<WithRows>,
+}
+
+#[derive(Serialize)]
+struct WithRows {
+    #[serde(flatten)]
+    facts: Value,
+    rows: Box<RawValue>,
 }
 
 pub struct Findings<'a> {
@@ -116,8 +134,8 @@ impl<'a> Findings<'a> {
         printable(&text).into_owned()
     }
 
-    pub fn json(&self) -> Result<Value> {
-        let alert = |Section { verdict, report, flagged, letters }: &Section| -> Result<Value> {
+    pub fn json(&self) -> Result<impl Serialize> {
+        let alert = |Section { verdict, report, flagged, letters }: &Section| -> Result<_> {
             let (entry, in_hours) = (verdict.entry, |seconds| hours(seconds, 1).to_string().parse::<f64>().ok());
             let mail = |letter: &Letter| {
                 json!({
@@ -127,22 +145,21 @@ impl<'a> Findings<'a> {
                     "text": letter.body.as_ref().map(|body| &body.text), "html": letter.body.as_ref().map(|body| &body.html),
                 })
             };
-            Ok(json!({
+            let facts = json!({
                 "name": entry.name, "title": entry.title, "cluster": entry.cluster, "partitions": entry.partitions,
-                "flagged": rows(flagged)?, "rows": rows(report)?, "basis": verdict.basis(),
+                "flagged": rows(flagged)?, "basis": verdict.basis(),
                 "measured_gpu_hours": in_hours(verdict.measured.with), "unmeasured_gpu_hours": in_hours(verdict.measured.without),
                 "mails": letters.iter().map(mail).collect::<Vec<_>>(),
-            }))
+            });
+            Ok(WithRows { facts, rows: rows(report)? })
         };
         let report = |(name, title, table): &(&str, &str, Table)| {
-            Ok(json!({"name": name, "title": title, "rows": rows(table)?}))
+            Ok(WithRows { facts: json!({"name": name, "title": title}), rows: rows(table)? })
         };
         let (start, end) = self.jobs.window.as_ref().map(|window| (window.start, window.end)).unzip();
-        Ok(json!({
-            "start": start, "end": end, "notes": self.notes,
-            "alerts": self.sections.iter().map(alert).collect::<Result<Vec<_>>>()?,
-            "reports": self.overviews.iter().map(report).collect::<Result<Vec<_>>>()?,
-        }))
+        let (alerts, reports) = (self.sections.iter().map(alert), self.overviews.iter().map(report));
+        let (alerts, reports) = (alerts.collect::<Result<_>>()?, reports.collect::<Result<_>>()?);
+        Ok(Json { start, end, notes: &self.notes, alerts, reports })
     }
 
     pub fn explain(&self, user: &str, format: Format) -> Result<()> {

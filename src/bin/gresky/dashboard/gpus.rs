@@ -91,7 +91,7 @@ impl Gpus {
             (|row: &Row| !self.free || row.tally.count(Bucket::Free) > 0, self.users.then(|| atlas.holders(&jobs)));
         if self.format == Format::Json {
             let mut json = glance.json(&is_kept)?;
-            json["partitions"] = rows(&by_partition(&atlas, &demand, &is_kept).table)?;
+            json["partitions"] = json!(rows(&by_partition(&atlas, &demand, &is_kept).table)?);
             holders.iter().for_each(|holders| json["users"] = users::json(holders));
             return output::print_json(&json).map(|()| Outcome::Done);
         }
@@ -237,7 +237,7 @@ impl<'a> Glance<'a> {
         let reason = |((bucket, reason), (types, nodes)): ((Bucket, &str), Held)| json!({"bucket": Bucket::ALL[bucket as usize].1, "reason": reason, "types": types, "nodes": fold_sorted(nodes)});
         let (mut json, state) = (counts(None), self.atlas.state);
         (json["whole"], json["mig"], json["types"]) =
-            (counts(Some(false)), counts(Some(true)), rows(&self.sheet(is_kept).table)?);
+            (counts(Some(false)), counts(Some(true)), json!(rows(&self.sheet(is_kept).table)?));
         (json["cluster"], json["time"], json["notes"]) =
             (self.atlas.cluster_name().into(), state.now.into(), state.notes.clone().into());
         (json["user"], json["reasons"]) =

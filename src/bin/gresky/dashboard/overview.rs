@@ -2,6 +2,7 @@
 
 use gresky::cluster::{Demand, Whose};
 use ratatui::style::Stylize;
+use serde_json::json;
 
 use super::gpus::Glance;
 use super::sheet::{self, Page, plain};
@@ -39,8 +40,8 @@ impl Overview {
         );
         if self.format == Format::Json {
             let mut json = glance.json(&|_| true)?;
-            (json["users"], json["partitions"]) = (users::json(&holders), rows(&partitions.table)?);
-            json["jobs"] = rows(&jobs::sheet(&own, false, state.now).table)?;
+            (json["users"], json["partitions"]) = (users::json(&holders), json!(rows(&partitions.table)?));
+            json["jobs"] = json!(rows(&jobs::sheet(&own, false, state.now).table)?);
             return output::print_json(&json).map(|()| Outcome::Done);
         }
         let mut page = Page::default();

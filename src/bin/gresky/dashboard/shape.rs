@@ -1,7 +1,8 @@
 //! The flags that describe a job that the user has in mind.
 
 use gresky::cluster::{Atlas, Demand, Gpus, Memory, megabytes};
-use gresky::syntax::time;
+
+use crate::duration;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The job")]
@@ -13,7 +14,7 @@ pub struct Shape {
     #[arg(long, short, value_name = "SIZE", value_parser = memory)]
     pub mem: Option<u64>,
     /// Such as 30m, 2h, 3d or 1-12:00:00. A bare number is hours
-    #[arg(long, short, value_name = "TIME", value_parser = seconds)]
+    #[arg(long, short, value_name = "TIME", value_parser = duration::time_limit)]
     pub time: Option<i64>,
     /// [default: any of yours]
     #[arg(long, short = 'A', value_name = "NAME")]
@@ -69,55 +70,10 @@ fn memory(text: &str) -> Result<u64, String> {
     size.filter(|size| *size > 0).ok_or("this is not a size such as 64G or 500M".into())
 }
 
-pub fn seconds(text: &str) -> Result<i64, String> {
-    let text = text.replace(' ', "").to_lowercase();
-    let total = match (text.contains('-'), text.matches(':').count()) {
-        (false, 0) => with_units(&text),
-        (false, 1) => return Err("this could be hours or minutes; write 1h30m, or 1:30:00".into()),
-        (_, colons) => time::duration((text + &":00".repeat(2usize.saturating_sub(colons))).as_bytes()),
-    };
-    total
-        .filter(|total| (1..=366 * 86_400).contains(total))
-        .ok_or("this is not a time of up to a year, such as 30m, 2h, 3d or 6:00:00".into())
-}
-
-fn with_units(mut text: &str) -> Option<i64> {
-    let (mut total, is_bare) = (0.0, !text.contains(char::is_alphabetic));
-    while !text.is_empty() {
-        let (number, rest) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-        let (unit, rest) = rest.split_at(rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len()));
-        let units = [
-            ("days", 86_400.0),
-            ("hours", 3600.0),
-            ("hrs", 3600.0),
-            ("minutes", 60.0),
-            ("mins", 60.0),
-            ("seconds", 1.0),
-        ];
-        let scale =
-            if is_bare { 3600.0 } else { units.iter().find(|(name, _)| !unit.is_empty() && name.starts_with(unit))?.1 };
-        (total, text) = (total + number.parse::<f64>().ok()? * scale, rest);
-    }
-    Some(total as i64)
-}
-
 #[cfg(test)]
 mod tests {
     #[test]
-    fn times_and_sizes() {
-        for (text, seconds) in [
-            ("2", 7200),
-            ("30m", 1800),
-            ("1h30m", 5400),
-            ("1.5 Hours", 5400),
-            ("3d", 259_200),
-            ("6:00:00", 21_600),
-            ("1-12", 129_600),
-            ("90s", 90),
-        ] {
-            assert_eq!(super::seconds(text), Ok(seconds), "{text}");
-        }
-        assert!(["1:30", "", "0", "1h30", "soon", "-1", "1y"].iter().all(|text| super::seconds(text).is_err()));
+    fn sizes() {
         assert_eq!(
             ["32", "32gb", "500M", "1.5T", "all"].map(|text| super::memory(text).unwrap()),
             [32_768, 32_768, 500, 1_572_864, 0]

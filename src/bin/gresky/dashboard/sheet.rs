@@ -1,6 +1,7 @@
 //! Tables as coloured lines, for the terminal and for `watch`. The colours are the terminal's own, and only those that
 //! are legible on light and on dark.
 
+use std::collections::BTreeMap;
 use std::io::IsTerminal;
 
 use gresky::table::{Cell, Table};
@@ -165,6 +166,6 @@ impl Page {
 
 /// A table alone, as `{"rows": [...]}`.
 pub fn print_rows(sheet: &Sheet) -> output::Result {
-    output::print_json(&serde_json::json!({"rows": crate::render::json::rows(&sheet.table)?}))
+    output::print_json(&BTreeMap::from([("rows", crate::render::json::rows(&sheet.table)?)]))
         .map(|()| output::Outcome::Done)
 }

@@ -6,14 +6,15 @@ use gresky::cluster::{self, Atlas};
 use gresky::syntax::text::{plural, printable};
 use serde_json::json;
 
-use super::shape::{Wish, seconds};
+use super::shape::Wish;
 use super::view::View;
+use crate::duration;
 use crate::output::{self, Format, Outcome, Result};
 
 #[derive(clap::Args)]
 pub struct Pace {
     /// Seconds between polls. The site may set a least value
-    #[arg(long, short, value_name = "SECONDS", default_value_t = 10)]
+    #[arg(long, short, value_name = "SECONDS", default_value_t = 10, value_parser = duration::in_seconds)]
     pub interval: u32,
     /// Do not ring the terminal's bell
     #[arg(long)]
@@ -24,9 +25,9 @@ pub struct Pace {
 #[command(after_help = "It takes nothing, so another job may still come first. Exit status 1 is the timeout.\n\n\
     Example:\n  gresky wait --gpu h200 --num 4 --time 8h && sbatch train.sh")]
 pub struct Wait {
-    /// Give up after this long, such as 90s or 2h
-    #[arg(long, value_name = "TIME", value_parser = seconds)]
-    timeout: Option<i64>,
+    /// Give up after this long, such as 90 or 2h
+    #[arg(long, value_name = "SECONDS", value_parser = duration::timeout)]
+    timeout: Option<u32>,
     /// The GPUs may be on several nodes
     #[arg(long)]
     spread: bool,
@@ -60,7 +61,7 @@ impl Pace {
 impl Wait {
     pub fn run(self) -> Result {
         let (mut source, [interval, _]) = (self.view.source(), self.pace.intervals()?);
-        let deadline = self.timeout.map(|seconds| Instant::now() + Duration::from_secs(seconds as u64));
+        let deadline = self.timeout.map(|seconds| Instant::now() + Duration::from_secs(seconds.into()));
         let what =
             plural(self.wish.num, &self.wish.gpu.as_ref().map_or("GPU".to_owned(), |model| format!("{model} GPU")));
         let mut polled = Ok(source.state()?);

@@ -86,8 +86,11 @@ impl Why {
         );
         if self.format == Format::Json {
             let mut json = serde_json::to_value(answer).map_err(std::io::Error::from)?;
-            (json["job_id"], json["reason"], json["nodes"]) =
-                (request.id.clone().into(), request.reason.clone().into(), render::json::rows(&table)?);
+            (json["job_id"], json["reason"], json["nodes"]) = (
+                request.id.clone().into(),
+                request.reason.clone().into(),
+                serde_json::json!(render::json::rows(&table)?),
+            );
             return output::print_json(&json).map(|()| Outcome::Done);
         }
         let mut page = Page::default();

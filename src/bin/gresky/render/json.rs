@@ -6,6 +6,7 @@ use gresky::Result;
 use gresky::report::Report;
 use gresky::table::{Cell, Column, Table};
 use serde_json::json;
+use serde_json::value::RawValue;
 
 use super::{Document, failed};
 
@@ -25,8 +26,8 @@ fn write_row(table: &Table, row: &[Cell], out: &mut Vec<u8>) -> io::Result<()> {
     out.write_all(b"}")
 }
 
-/// An object for each row.
-pub fn rows(table: &Table) -> Result<serde_json::Value> {
+/// An object for each row, as text: a `Value` of many rows takes five times as long.
+pub fn rows(table: &Table) -> Result<Box<RawValue>> {
     let mut text = Vec::new();
     write_array(table, &mut text)?;
     serde_json::from_slice(&text).map_err(|error| failed(error.into()))

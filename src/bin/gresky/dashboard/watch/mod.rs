@@ -13,13 +13,14 @@ use ratatui::crossterm::event::{
     self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseEventKind,
 };
 use ratatui::crossterm::{cursor, execute};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::consts::SIGTERM;
 
 use self::poller::{Order, Poller, Snapshot};
 use self::screen::Screen;
 use super::jobs::Owner;
 use super::view::View;
 use super::wait::Pace;
+use crate::duration;
 use crate::output::{Outcome, Result};
 
 #[derive(clap::Args)]
@@ -39,8 +40,8 @@ pub struct Watch {
     #[arg(long, short = 'I')]
     interactive: bool,
     /// Ring this long before a job's time limit; 0 is never
-    #[arg(long, value_name = "MINUTES", default_value_t = 10)]
-    warn: u16,
+    #[arg(long, value_name = "MINUTES", default_value = "10", value_parser = duration::in_minutes)]
+    warn: u32,
     #[command(flatten)]
     view: View,
 }
@@ -73,13 +74,13 @@ impl Watch {
         }
         let [interval, least] = self.pace.intervals()?;
         let interval = (!self.manual && self.pace.interval > 0).then_some(interval);
-        let mut poller = Poller::new(self.view.source(), &self.owner, &self.view.partition, i64::from(self.warn) * 60);
+        let mut poller = Poller::new(self.view.source(), &self.owner, &self.view.partition, self.warn.into());
         let first = poller.poll()?;
         let mut screen = Screen::new(poller.me.clone(), self.owner.all, self.interactive, interval);
         let (sender, news) = mpsc::channel();
         let _ = sender.send(News::Polled(Ok(first)));
         let (orders, paths) = (poller.spawn(sender.clone(), interval, least), tail::spawn(sender.clone()));
-        let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+        let mut signals = crate::signals::stops()?;
         let (_restorer, mut terminal) = (Restorer, ratatui::try_init()?);
         execute!(io::stdout(), EnableMouseCapture)?;
         // Its own thread, so that it also works while the loop is stuck on a terminal that has gone.
