@@ -61,7 +61,8 @@ class Site:
         demo = (PROJECT / "demo/sacct.txt").read_text().splitlines()
         payloads = [line.split("|")[-1] for line in demo if ",gres/gpu=1|" in line and "JS1:" in line]
         for job in range(1, total + 1):
-            user, (partition, model) = rng.randrange(self.users), self.place(rng.randrange(len(self.nodes)))
+            user = rng.randrange(self.users)
+            partition, model = self.place((user + NODES_PER_PARTITION * rng.randrange(6)) % len(self.nodes))
             start, seconds = NOVEMBER + job * MONTH // total, int(rng.expovariate(1 / 9000))
             gpus, state = rng.choice([1, 1, 2, 8]), rng.choice(["COMPLETED", "COMPLETED", "FAILED", "TIMEOUT"])
             tres = f"cpu={gpus * 8},gres/gpu:{model}={gpus},gres/gpu={gpus},mem={rng.randrange(9, 500)}G,node=1"

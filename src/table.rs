@@ -64,8 +64,11 @@ pub fn rounded(number: Decimal, decimals: u32) -> Decimal {
     number
 }
 
+/// As [`rounded`] gives them, without its slow division.
 pub fn hours(seconds: i64, decimals: u32) -> Decimal {
-    rounded(Decimal::from(seconds) / Decimal::from(3600), decimals)
+    let scaled = i128::from(seconds) * 10i128.pow(decimals);
+    let (whole, rest) = (scaled.div_euclid(3600), scaled.rem_euclid(3600));
+    Decimal::from_i128_with_scale(whole + i128::from(rest > 1800 - (whole & 1)), decimals)
 }
 
 #[derive(Clone, Debug)]
@@ -128,5 +131,20 @@ impl<'a> Table<'a> {
 
     pub fn for_each(&self, mut visit: impl FnMut(&[Cell]) -> Result<()>) -> Result<()> {
         (self.rows)(&mut visit)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hours_are_rounded_as_decimals_are() {
+        for (seconds, decimals) in
+            (1..8000).chain([-5400, i64::MAX]).flat_map(|seconds| [0, 1, 4].map(|own| (seconds, own)))
+        {
+            let exact = rounded(Decimal::from(seconds) / Decimal::from(3600), decimals);
+            assert_eq!(hours(seconds, decimals).to_string(), exact.to_string());
+        }
     }
 }

@@ -5,9 +5,8 @@ mod dashboard;
 mod reports;
 mod sampler;
 
-#[allow(dead_code)]
 #[path = "../../tests/suite/support/mod.rs"]
-mod support;
+pub mod support;
 
 use std::fmt::Write;
 use std::path::Path;
@@ -20,7 +19,7 @@ use support::site::{SETTINGS, Site};
 use support::{Run, project, sandbox, write};
 
 fn main() {
-    let parts: [(&str, fn()); 10] = [
+    let parts: [(&str, fn()); 11] = [
         ("count", count),
         ("python", count_in_python),
         ("prolog", prolog),
@@ -31,6 +30,7 @@ fn main() {
         ("dashboard", dashboard::at_scale),
         ("alert", alerts::low_efficiency),
         ("sample", sampler::cost),
+        ("growth", growth),
     ];
     let picked: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     parts
@@ -142,6 +142,11 @@ fn count_in_python() {
             compiled / batch
         );
     }
+}
+
+fn growth() {
+    let mut python = Command::new(project("build/venv/bin/python"));
+    print!("{}", succeed(python.arg("-B").arg(project("benches/growth.py")).arg(project("build")), ""));
 }
 
 /// The sandbox has no controller, and no network but its own.

@@ -16,7 +16,7 @@ use crate::{medians, program, succeed};
 const HEADER: &str = "Account|User|AllocTRES|Elapsed|JobID|Partition|State|Start|End|ElapsedRaw\n";
 
 /// Jobs of 400 people, in local times and within one month, so that the peers' plain sum is right too.
-fn rows(count: u32) -> String {
+fn rows(count: u32, first_id: u32) -> String {
     let (mut rng, mut text) = (Rng::with_seed(5), String::new());
     for id in 0..count {
         let (user, gpus, seconds) =
@@ -39,7 +39,7 @@ fn rows(count: u32) -> String {
         writeln!(
             text,
             "{account}|u{user:03}|{tres}|{elapsed}|{}|{partition}|{state}|{from}|{to}|{seconds}",
-            100_000 + id
+            first_id + id
         )
         .unwrap();
     }
@@ -66,8 +66,8 @@ pub fn peak_megabytes(command: &str) -> f64 {
 
 pub fn saved() {
     let folder = tempfile::tempdir().unwrap();
-    let (dump, rows) = (folder.path().join("sacct.txt"), rows(1_000_000));
-    write(&dump, [HEADER, &rows].concat());
+    let dump = folder.path().join("sacct.txt");
+    write(&dump, [HEADER, &rows(1_000_000, 100_000)].concat());
     write(folder.path().join("rates.yaml"), "billing: {rates: {a100: 2, h100: 3, gpu: 1, 1g.10gb: 0.3, shard: 0.1}}");
     let ours = |what: &str| format!("{} {what} --month 2025-11 --input {}", program(), dump.display());
     let here = |name: &str| project("benches").join(name).display().to_string();
@@ -102,7 +102,7 @@ pub fn saved() {
         let name = what.split(' ').filter(|word| !word.contains('/')).collect::<Vec<_>>().join(" ");
         println!("{name}, the same rows: {:.0} ms, {:.0} MB", time(&[&ours(&what)])[0], peak_megabytes(&ours(&what)));
     }
-    append(&dump, &rows.repeat(9));
+    (1..10).for_each(|part| append(&dump, &rows(1_000_000, 100_000 + part * 1_000_000)));
     println!(
         "report accounts, 10,000,000 saved rows: {:.0} ms, {:.0} MB",
         time(&[&accounts])[0],

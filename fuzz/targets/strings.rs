@@ -20,6 +20,7 @@ unsafe extern "C" {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let words = String::from_utf8_lossy(bytes);
     let _ = (time::read(bytes), time::duration(bytes), words.parse::<Version>());
+    let _ = (time::read_slashed(bytes), words.parse::<gresky::TresIds>(), gresky::report::Window::read_time(&words));
     let Ok(text) = CString::new(bytes) else { return };
     // SAFETY: each pointer is valid or null, as the header allows, and each object is freed once.
     unsafe {

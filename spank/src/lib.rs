@@ -18,8 +18,7 @@ use gresky::hook::{self, Log, Outcome};
 const BATCH_STEP: u32 = 0xffff_fffb;
 const SUMMARY_TIMEOUT: Duration = Duration::from_secs(5);
 
-#[allow(dead_code)]
-mod slurm {
+pub mod slurm {
     include!(concat!(env!("OUT_DIR"), "/spank.rs"));
 }
 

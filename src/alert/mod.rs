@@ -23,7 +23,7 @@ mod verdict;
 mod workdays;
 
 pub use config::{Config, Request, UNSUPPORTED};
-pub use entry::Entry;
+use entry::Entry;
 pub use history::{History, Log};
 pub use jobs::{Jobs, Selection};
 pub use kinds::KINDS;

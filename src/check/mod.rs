@@ -23,5 +23,5 @@ pub use finding::{Finding, Location, Place, Report, Severity, Verdict, VersionSo
 pub(crate) use inventory::Inventory;
 pub use request::{HardwareSource, Nodes, Request};
 pub use rules::{Rule, manual, rule, rules};
-pub use suggest::Suggestion;
+#[doc(hidden)]
 pub use topology::{Placement, Topology};

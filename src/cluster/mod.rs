@@ -13,12 +13,13 @@ mod tally;
 mod why;
 
 pub use atlas::Atlas;
-pub use changes::Change;
+use changes::Change;
 pub use events::{Event, EventKind, events, vanished};
 pub use holders::Holder;
 pub use offers::Offer;
 pub use pool::{Pool, Row};
-pub use tally::{Bucket, Tally};
+pub use tally::Bucket;
+use tally::Tally;
 pub use why::{Answer, Verdict};
 
 use crate::settings::{self, Parts, Skip};

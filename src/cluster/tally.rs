@@ -85,7 +85,8 @@ struct Stop(u8, Bucket, String);
 struct Placer<'a, 'b> {
     atlas: &'b Atlas<'a>,
     demand: &'b Demand,
-    ways: HashMap<&'a str, Result<Vec<Way<'a>>, String>>,
+    /// By partition, with its place in the order in which they are tried.
+    ways: HashMap<&'a str, (usize, Result<Vec<Way<'a>>, String>)>,
     /// Of each limit, by the jobs placed so far.
     spent: HashMap<usize, u64>,
     tallies: BTreeMap<&'a str, Tally<'a>>,
@@ -108,11 +109,11 @@ impl<'a> Atlas<'a> {
         model: Option<&str>,
         demand: &Demand,
     ) -> BTreeMap<&'a str, Tally<'a>> {
-        let ways = |partition: &&'a Partition| {
+        let ways = |(place, partition): (usize, &&'a Partition)| {
             let closed = partition.closed.as_ref().map(|state| format!("partition {} is {state}", partition.name));
-            (&*partition.name, closed.map_or_else(|| self.ways(partition, demand), Err))
+            (&*partition.name, (place, closed.map_or_else(|| self.ways(partition, demand), Err)))
         };
-        let ways = partitions.unwrap_or(&self.partitions).iter().map(ways).collect();
+        let ways = partitions.unwrap_or(&self.partitions).iter().enumerate().map(ways).collect();
         let mut placer = Placer { atlas: self, demand, ways, spent: HashMap::default(), tallies: BTreeMap::new() };
         let places: BTreeSet<_> = match partitions {
             Some(partitions) => partitions.iter().flat_map(|partition| self.members(partition)).copied().collect(),
@@ -145,13 +146,10 @@ impl<'a> Placer<'a, '_> {
             ));
         } else {
             let all = std::mem::take(&mut self.ways);
-            for ways in self
-                .atlas
-                .partitions
-                .iter()
-                .filter(|partition| node.partitions.contains(&partition.name))
-                .filter_map(|partition| all.get(&*partition.name))
-            {
+            let mut own: Vec<_> = node.partitions.iter().filter_map(|name| all.get(&**name)).collect();
+            own.sort_by_key(|(place, _)| *place);
+            own.dedup_by_key(|(place, _)| *place);
+            for (_, ways) in own {
                 match ways {
                     Ok(ways) => ways.iter().for_each(|way| self.enter(place, way, &mut site)),
                     Err(reason) => site.stop(Stop(1, Bucket::NotOpen, reason.clone())),

@@ -23,10 +23,6 @@ impl Filter {
         [(Column::Account, &self.accounts), (Column::User, &self.users), (Column::Partition, &self.partitions)]
     }
 
-    pub fn is_narrow(&self) -> bool {
-        self.lists().iter().any(|(_, names)| !names.is_empty())
-    }
-
     /// Such as `account ml,bio; user alice`.
     pub fn describe(&self) -> Option<String> {
         let lists = [(Column::Cluster, self.cluster.as_slice())]

@@ -158,14 +158,19 @@ impl<'a> Plan<'a> {
         for (index, (outage, _)) in self.outages.iter().enumerate() {
             cut(index, &outage.span, measures(outage.held), load.during_outages.get(&index), |hour| &mut hour.outages);
         }
+        let mut by_node = HashMap::<&str, Vec<_>>::default();
+        for (index, reservation) in reservations.iter().enumerate() {
+            reservation.nodes.iter().for_each(|node| by_node.entry(node).or_default().push((index, reservation)));
+        }
         // The cluster's own events come first.
         for event in
             self.events.iter().filter(|event| event.held.is_any() && (event.state == 0 || !event.node.is_empty()))
         {
+            let reserving = by_node.get(&*event.node).map_or(&[][..], Vec::as_slice);
             for (hour, span) in parts(&event.span) {
                 match event.node.is_empty() {
                     true => hours[hour].add_size(span, measures(event.held)),
-                    false => hours[hour].add_down_node(event, &span, reservations, event.is_planned(version)),
+                    false => hours[hour].add_down_node(event, &span, reserving, event.is_planned(version)),
                 }
             }
         }
@@ -185,20 +190,25 @@ impl Hour {
         self.size = Some((self.size.as_ref().map_or(span.start, |(since, _)| since.start)..span.end, counts));
     }
 
-    fn add_down_node(&mut self, event: &Event, span: &Range<i64>, reservations: &[Reservation], is_planned: bool) {
+    /// `reserving` are the reservations that have the node at any time, each with its index.
+    fn add_down_node(
+        &mut self,
+        event: &Event,
+        span: &Range<i64>,
+        reserving: &[(usize, &Reservation)],
+        is_planned: bool,
+    ) {
         let (Some((existence, size)), counts) = (&self.size, measures(event.held)) else { return };
         let mut book = |is_planned, seconds: i64| {
             add(if is_planned { &mut self.sums.planned_down } else { &mut self.sums.down }, counts, seconds.max(0));
         };
         // Slurm keeps the last reservation's overlap even where that is negative, and so counts the gap as down.
         let mut reserved = 0;
-        for piece in self
-            .reservations
-            .iter_mut()
-            .filter(|piece| reservations[piece.index].nodes.binary_search(&event.node).is_ok())
-        {
+        for (index, reservation) in reserving {
+            let Ok(place) = self.reservations.binary_search_by_key(index, |piece| piece.index) else { continue };
+            let piece = &mut self.reservations[place];
             reserved = length(&overlap(span, &piece.span));
-            book(reservations[piece.index].is_maintenance, reserved);
+            book(reservation.is_maintenance, reserved);
             subtract(&mut piece.seconds, counts, reserved.max(0));
         }
         let seconds = length(&overlap(span, existence));

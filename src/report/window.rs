@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use chrono::{DateTime, Datelike, Days, Local, Months, NaiveDate, NaiveDateTime};
 
+use crate::syntax::amount;
 use crate::syntax::time::{self, Stamp};
 use crate::{Error, Result};
 
@@ -68,6 +69,9 @@ impl Window {
     /// A date is its midnight.
     pub fn read_time(text: &str) -> Result<i64> {
         let text = text.trim();
+        if let Some(time) = from_now(&text.to_ascii_lowercase()) {
+            return Ok(time);
+        }
         let minutes =
             ["%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M"].iter().find_map(|form| NaiveDateTime::parse_from_str(text, form).ok());
         // 20261101 is no date here, and must not pass for a time in 1970.
@@ -82,9 +86,9 @@ impl Window {
             Some(_) => {
                 Err(Error::Ambiguous(format!("{text} comes twice, as the clocks go back; add its offset from UTC")))
             }
-            None => {
-                Err(Error::Parse(format!("{text:?} is not a time in TZ such as 2026-11-01 or 2026-11-01T08:00:00")))
-            }
+            None => Err(Error::Parse(format!(
+                "{text:?} is not a time in TZ such as 2026-11-01, 2026-11-01T08:00:00 or now-7days"
+            ))),
         }
     }
 
@@ -110,6 +114,19 @@ impl Window {
         let (start, end) = (time::local(self.start).date(), time::local(self.end).date());
         self == Self::of_days(start, end) && start.day() == 1 && (end + Days::new(1)).day() == 1
     }
+}
+
+/// As sacct takes them: `today`, `now`, and such as `now-7days`.
+fn from_now(text: &str) -> Option<i64> {
+    let units = [("seconds", 1), ("minutes", 60), ("hours", 3600), ("days", 86_400), ("weeks", 604_800)];
+    let now = time::now();
+    let (count, unit) = match text {
+        "today" | "midnight" => return Some(time::start_of(time::local(now).date())),
+        "now" => return Some(now),
+        _ => amount::split_digits(text.strip_prefix("now-")?.as_bytes()),
+    };
+    let (_, seconds) = units.iter().find(|(name, _)| name.as_bytes().starts_with(unit))?;
+    Some(now - i64::try_from(amount::number(count)?.checked_mul(*seconds)?).ok()?).filter(|time| *time > 0)
 }
 
 fn date(text: &str) -> Option<NaiveDate> {

@@ -1,9 +1,9 @@
 //! Signals in the middle of a write, and Slurm's commands that stop halfway or hang.
 
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::ExitStatus;
 
 use tempfile::TempDir;
 
@@ -19,19 +19,27 @@ const ON_THE_DATABASE: [&str; 4] = [
 ];
 
 /// Signals a report once it has begun to replace `out/jobs.csv`. Gives how it ended, and what that file then has.
-fn signalled(signal: &str, launcher: &str) -> (ExitStatus, String) {
+fn signalled(signal: i32, is_ignored: bool) -> (ExitStatus, String) {
     let folder = tempfile::tempdir().unwrap();
     let rows: String =
         (1..50_000).map(|id| format!("{id}|ann|{}|1793600000|gres/gpu=1\n", 1_793_500_000 + id)).collect();
     write(folder.path().join("sacct"), format!("JobID|User|Start|End|AllocTRES\n{rows}"));
     write(folder.path().join("out/jobs.csv"), "the old one");
-    let mut report = Command::new("env");
-    report.arg(launcher).arg(program().get_program()).args("report jobs --input sacct -o out/jobs.csv".split(' '));
-    let mut child = report.current_dir(&folder).stdout(Stdio::null()).spawn().unwrap();
+    let (mut report, handling) = (program(), if is_ignored { libc::SIG_IGN } else { libc::SIG_DFL });
+    // SAFETY: one system call, which a forked child may make.
+    unsafe {
+        report.pre_exec(move || {
+            libc::signal(signal, handling);
+            Ok(())
+        })
+    };
+    let mut child =
+        report.args("report jobs --input sacct -o out/jobs.csv".split(' ')).current_dir(&folder).spawn().unwrap();
     while list(folder.path().join("out")).len() == 1 {
         assert_eq!(child.try_wait().unwrap(), None);
     }
-    assert!(Command::new("sh").arg("-c").arg(format!("kill -{signal} {}", child.id())).status().unwrap().success());
+    // SAFETY: the child has not been waited for, so the id is still its own.
+    assert_eq!(unsafe { libc::kill(child.id() as i32, signal) }, 0);
     let status = child.wait().unwrap();
     assert_eq!(Vec::from_iter(list(folder.path().join("out")).iter().map(|file| name(file))), ["jobs.csv"]);
     (status, read(folder.path().join("out/jobs.csv")))
@@ -39,11 +47,11 @@ fn signalled(signal: &str, launcher: &str) -> (ExitStatus, String) {
 
 #[test]
 fn a_signal_in_a_write_leaves_the_old_file_and_no_other() {
-    for (signal, number) in [("INT", 2), ("TERM", 15), ("HUP", 1)] {
-        let (status, text) = signalled(signal, "--default-signal");
-        assert_eq!((status.signal(), &*text), (Some(number), "the old one"));
+    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+        let (status, text) = signalled(signal, false);
+        assert_eq!((status.signal(), &*text), (Some(signal), "the old one"));
     }
-    let (status, text) = signalled("HUP", "--ignore-signal=HUP");
+    let (status, text) = signalled(libc::SIGHUP, true);
     assert_eq!((status.code(), text.lines().count()), (Some(0), 50_000));
 }
 

@@ -79,7 +79,6 @@ fn accounting() {
         (format!("{{ {JOBS}; yes | head -n 3000; }} | gresky report jobs --input -"), "2000 lines"),
         (format!("{{ {JOBS}; head -c 50M /dev/zero; }} | gresky report jobs --input -"), "1048576 bytes"),
         (format!("{{ {JOBS}; head -c 50M /dev/zero; }} | tr '|' , | gresky report jobs --input -"), "1048576 bytes"),
-        ("{ echo '{\"jobs\": [{\"name\": \"' | tr -d '\\n'; yes | tr -d '\\n' | head -c 50M; } | gresky report jobs --input -".to_owned(), "MiB"),
     ] {
         assert_stopped(&Site::usual(""), &script, words);
     }

@@ -207,6 +207,16 @@ fn a_job_is_clipped_to_the_window_and_a_running_one_to_when_the_file_was_saved()
 }
 
 #[test]
+fn a_window_may_be_given_as_sacct_takes_it() {
+    let length = |arguments: &str| {
+        let report = on_saved(&format!("report jobs --format json {arguments}"), clean()).json();
+        (report["end"].as_i64().unwrap() - report["start"].as_i64().unwrap() + 30) / 60
+    };
+    assert_eq!([length("--starttime now-7days --endtime now"), length("-S NOW-1week -E now-2hours")], [10_080, 9960]);
+    on_saved("report jobs -S now-1month", clean()).assert_refused("not a time");
+}
+
+#[test]
 fn what_would_give_a_short_bill_is_refused_with_its_cause() {
     let fixed = "JobID User  Elapsed  AllocTRES \n----- ---- -------- ---------- \n1      ann 01:00:00 billing=2+ \n";
     for (sacct, words) in [

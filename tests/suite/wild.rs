@@ -77,6 +77,7 @@ fn each_sacct_file_gives_its_gpu_seconds_or_a_true_reason() {
         let wanted = match name(&file) {
             "fixed-width-truncated.txt" => Err("the header is missing"),
             "utc-offsets.txt" | "xdmod-2016.txt" => Err("no header"),
+            "running-steps.txt" => Err("every row is of a step"),
             known => Ok(SACCT_SECONDS.iter().find(|(name, _)| *name == known).expect(known).1),
         };
         match wanted {
@@ -87,11 +88,10 @@ fn each_sacct_file_gives_its_gpu_seconds_or_a_true_reason() {
 }
 
 /// Worked out by a separate script. multiline-submitline.txt has one record three times, which counts once.
-const SACCT_SECONDS: [(&str, u64); 10] = [
+const SACCT_SECONDS: [(&str, u64); 9] = [
     ("invalid-utf8.txt", 8_004),
     ("multiline-submitline.txt", 103_664_640),
     ("production-301-rows.txt", 3_360_033),
-    ("running-steps.txt", 0),
     ("fixed-width-steps.txt", 4_104),
     ("sacct-21.8.8.json", 94_363),
     ("sacct-22.5.9.json", 1_990_448),

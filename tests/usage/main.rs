@@ -1,8 +1,7 @@
 //! From jobs on real Slurm, through the hooks and the samplers, to a mail. Needs what `make test` sets up.
 
-#[allow(dead_code)]
 #[path = "../suite/support/mod.rs"]
-mod support;
+pub mod support;
 
 use std::os::unix::fs::PermissionsExt;
 

@@ -21,11 +21,11 @@ pub struct When {
     /// One calendar month
     #[arg(long, value_name = "YYYY-MM", value_parser = Window::month, conflicts_with_all = ["start", "end"])]
     month: Option<Window>,
-    /// Such as 2026-11-01 or 2026-11-01T08:00
-    #[arg(long, short = 'S', value_name = "TIME", value_parser = Window::read_time)]
+    /// Such as 2026-11-01, 2026-11-01T08:00 or now-7days
+    #[arg(long, short = 'S', alias = "starttime", value_name = "TIME", value_parser = Window::read_time)]
     start: Option<i64>,
     /// The first moment that is not included [default: now]
-    #[arg(long, short = 'E', value_name = "TIME", value_parser = Window::read_time)]
+    #[arg(long, short = 'E', alias = "endtime", value_name = "TIME", value_parser = Window::read_time)]
     end: Option<i64>,
 }
 

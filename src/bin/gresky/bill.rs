@@ -22,7 +22,7 @@ pub struct Bill {
     #[arg(long, value_enum, ignore_case = true)]
     per: Option<Per>,
     /// The settings with the rates [default: /etc/gresky/gresky.yaml]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, alias = "config-file", value_name = "FILE")]
     config: Option<PathBuf>,
     #[command(flatten)]
     folder: Folder,

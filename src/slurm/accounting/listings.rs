@@ -70,7 +70,7 @@ pub struct Reservation {
     pub is_maintenance: bool,
     pub ignores_jobs: bool,
     pub associations: Vec<u64>,
-    /// Sorted.
+    /// Each once.
     pub nodes: Vec<String>,
 }
 
@@ -159,6 +159,7 @@ impl Reservation {
                     .map(|id| if id.starts_with('-') { Some(0) } else { id.parse().ok() });
                 let mut nodes = Hostlist::parse(&cells.string(Column::NodeName))?.expand();
                 nodes.sort_unstable();
+                nodes.dedup();
                 Ok(Self {
                     id: cells.required(Column::Id)?,
                     cluster: cells.string(Column::Cluster),

@@ -104,6 +104,6 @@ fn add(sums: &mut Sums, reading: Reading, weight: Duration) {
     sums.peak_mib = sums.peak_mib.max(reading.used_bytes.map(|bytes| bytes / MIB));
     sums.size_mib = reading.all_bytes.map(|bytes| bytes / MIB).or(sums.size_mib);
     if let Some(watts) = reading.watts {
-        *sums.joules.get_or_insert(0) += (watts * weight.as_secs_f64()).round() as u64;
+        *sums.joules.get_or_insert(0) += (watts * ms as f64 / 1000.0).round() as u64;
     }
 }

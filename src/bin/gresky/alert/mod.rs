@@ -69,7 +69,7 @@ pub struct Alert {
     /// The window's length, and the least time between a user's mails [default: 7, or 60 with --check]
     #[arg(long, short, help_heading = "Jobs", value_name = "N", value_parser = clap::value_parser!(i64).range(1..=3660))]
     days: Option<i64>,
-    /// Such as 2026-11-01 or 2026-11-01T08:00, in TZ
+    /// Such as 2026-11-01, 2026-11-01T08:00 or now-7days, in TZ
     #[arg(long, short = 'S', visible_alias = "start", help_heading = "Jobs", value_name = "TIME", value_parser = Window::read_time)]
     starttime: Option<i64>,
     /// [default: now, or a saved file's last moment]

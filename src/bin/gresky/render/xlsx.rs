@@ -29,6 +29,7 @@ struct Sheet<'a> {
 
 /// The formats of one kind of row.
 struct Style {
+    is_plain: bool,
     text: Format,
     whole: Format,
     decimal: Format,
@@ -42,7 +43,7 @@ impl Style {
         let [whole, decimal, precise, elapsed, time] =
             ["#,##0", "#,##0.00", "#,##0.00########", "[h]:mm:ss", "yyyy-mm-dd hh:mm:ss"]
                 .map(|code| text.clone().set_num_format(code));
-        Self { text, whole, decimal, precise, elapsed, time }
+        Self { is_plain: text == Format::new(), text, whole, decimal, precise, elapsed, time }
     }
 }
 
@@ -51,6 +52,9 @@ impl Sheet<'_> {
         let Self { sheet, row } = self;
         let safe = |text| printable(&shortened(text, MAX_CELL_CHARS)).into_owned();
         let (number, format) = match cell {
+            // The library hashes a format for each cell that has one.
+            Cell::None if style.is_plain => return Ok(()),
+            Cell::Text(text) if style.is_plain => return sheet.write_string(*row, column, safe(text)).map(drop),
             Cell::None => return sheet.write_blank(*row, column, &style.text).map(drop),
             Cell::Text(text) => return sheet.write_string_with_format(*row, column, safe(text), &style.text).map(drop),
             Cell::Nested(depth, text) => {
@@ -128,6 +132,8 @@ impl Sheet<'_> {
 
 pub fn document(document: &Document, out: &mut (dyn Write + Send)) -> Result<()> {
     let mut workbook = Workbook::new();
+    // The usual level takes a third of the time.
+    workbook.set_zip_compression_level(2);
     for report in &document.reports {
         Sheet { sheet: workbook.add_worksheet_with_constant_memory().map_err(broken)?, row: 0 }
             .write_report(document, report)?;
