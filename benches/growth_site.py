@@ -4,7 +4,7 @@ import csv
 import json
 import random
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -57,7 +57,7 @@ class Site:
         self.write("rates.yaml", ["billing: {rates: {a100: 2, h100: 3, l40s: 1, h200: 4.25}}"])
 
     def write_accounting(self) -> None:
-        rng, rows, total = self.rng, [], len(self.nodes) * JOBS_PER_NODE
+        rng, rows, total = self.rng, list[list[object]](), len(self.nodes) * JOBS_PER_NODE
         demo = (PROJECT / "demo/sacct.txt").read_text().splitlines()
         payloads = [line.split("|")[-1] for line in demo if ",gres/gpu=1|" in line and "JS1:" in line]
         for job in range(1, total + 1):
@@ -72,10 +72,11 @@ class Site:
             rows.append([*who, *when, 1, gpus * 8, "", tres, *words])
         self.table("sacct.txt", TITLES, rows)
         self.write("strings", (str(row[17]) for row in rows))
+        titled: list[Sequence[object]] = [TITLES.split(), *rows]
         with (self.folder / "sacct.csv").open("w") as file:
-            csv.writer(file).writerows([TITLES.split(), *rows])
+            csv.writer(file).writerows(titled)
         shown, widths = (0, 3, 4, 10, 11, 17), (10, 10, 10, 19, 19, 70)
-        fixed = [" ".join(f"{row[i]:>{w}}" for i, w in zip(shown, widths)) for row in [TITLES.split(), *rows]]
+        fixed = [" ".join(f"{row[i]:>{w}}" for i, w in zip(shown, widths)) for row in titled]
         self.write("sacct.fixed", [fixed[0], " ".join("-" * width for width in widths), *fixed[1:]])
         gpu = {"allocated": [{"type": "cpu", "name": "", "count": 8}, {"type": "gres", "name": "gpu", "count": 1}]}
         jobs = (
@@ -103,7 +104,7 @@ class Site:
         self.table("reservations", "ID Start End TRES Flags Assocs NodeName", reserved)
 
     def write_state(self) -> None:
-        now, lines, jobs = int(time.time()), [], []
+        now, lines, jobs = int(time.time()), [], list[list[object]]()
         for node, name in enumerate(self.nodes):
             (partition, model), used = self.place(node), self.rng.choice([3, 6, 8])
             lines.append(
@@ -118,7 +119,8 @@ class Site:
                 who = [len(jobs) + 1, f"u{self.rng.randrange(self.users)}", partition]
                 jobs.append([*who, *state, *times, f"cpu=8,node=1,gres/gpu=1,gres/gpu:{model}=1", "x", "%j.out"])
         job = "JobId=0 JobName=x UserId=u0(9) GroupId=g(9) Priority=1 JobState=PENDING Reason=Resources Partition=all"
-        self.write("job.txt", [f"{job} TimeLimit=12:00:00 NumNodes=4 NumCPUs=64 NumTasks=4 TresPerNode=gres/gpu:8"])
+        wish = f"NumNodes=4 NumCPUs=64 NumTasks=4 TresPerNode=gres/gpu:8 ExcNodeList={','.join(self.nodes[::2])}"
+        self.write("job.txt", [f"{job} TimeLimit=12:00:00 {wish}"])
         self.write("scontrol.txt", lines)
         self.write("config.txt", ["ClusterName = aspen"])
         self.table(

@@ -49,8 +49,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         gresky_report_free(report);
         gresky_options_free(options);
-        let variables = [("CONF", &*conf), ("JOB_ID", c"7"), ("JOB_GPUS", &gpus)];
-        variables.map(|(name, value)| std::env::set_var(format!("SLURM_{name}"), OsStr::from_bytes(value.to_bytes())));
+        for (name, value) in [("CONF", &*conf), ("JOB_ID", c"7"), ("JOB_GPUS", &gpus)] {
+            std::env::set_var(format!("SLURM_{name}"), OsStr::from_bytes(value.to_bytes()));
+        }
         std::env::set_var("SLURMD_NODENAME", "gpu01");
         gresky_job_from_environment(&mut job);
         gresky_job_gpu(job, 0, &mut null());

@@ -127,7 +127,8 @@ impl Search<'_, '_, '_> {
         let is_open = |partition: &&&crate::slurm::state::Partition| {
             partition.closed.is_none() && !demand.partitions.contains(&partition.name)
         };
-        for name in atlas.partitions.iter().filter(is_open).map(|partition| &partition.name) {
+        let is_moved = draft.settings.iter().any(|setting| setting.starts_with("Partition="));
+        for name in atlas.partitions.iter().filter(|_| !is_moved).filter(is_open).map(|partition| &partition.name) {
             drafts.push(draft.with(
                 0.2,
                 format!("move it to partition {name}"),
@@ -152,8 +153,8 @@ impl Search<'_, '_, '_> {
                 }));
             }
         }
-        let ways: Vec<_> =
-            atlas.partitions.iter().filter_map(|partition| atlas.ways(partition, demand).ok()).flatten().collect();
+        let own = atlas.state.partitions.iter().filter(|partition| demand.partitions.contains(&partition.name));
+        let ways: Vec<_> = own.filter_map(|partition| atlas.ways(partition, demand).ok()).flatten().collect();
         for own in
             atlas.state.reservations.iter().filter(|own| own.is_active && ways.iter().any(|way| atlas.admits(own, way)))
         {
@@ -168,10 +169,10 @@ impl Search<'_, '_, '_> {
         type Clear = fn(&mut Demand);
         let removable: [(bool, f64, &str, &str, Clear); 4] = [
             (!demand.required_nodes.is_empty(), 0.1, "let it run on any node", "ReqNodeList=", |demand| {
-                demand.required_nodes.clear()
+                demand.required_nodes = Default::default()
             }),
             (!demand.excluded_nodes.is_empty(), 0.3, "exclude no node", "ExcNodeList=", |demand| {
-                demand.excluded_nodes.clear()
+                demand.excluded_nodes = Default::default()
             }),
             (demand.reservation.is_some(), 0.3, "leave its reservation", "ReservationName=", |demand| {
                 demand.reservation = None

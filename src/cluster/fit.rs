@@ -83,10 +83,10 @@ impl<'a, 'b> Scene<'a, 'b> {
     pub fn check(&self, place: usize, demand: &Demand, partition: &Partition, lens: Lens) -> Result<(u64, u64), Cause> {
         let (atlas, node) = (self.atlas, &self.atlas.state.nodes[place]);
         let fail = |is_so: bool, cause: Cause| if is_so { Err(cause) } else { Ok(()) };
-        let is_named = |names: &[String]| names.contains(&node.name);
         fail(
-            is_named(&demand.excluded_nodes)
-                || (demand.required_nodes.len() as u64 >= demand.max_nodes && !is_named(&demand.required_nodes)),
+            demand.excluded_nodes.contains(&node.name)
+                || (demand.required_nodes.len() as u64 >= demand.max_nodes
+                    && !demand.required_nodes.contains(&node.name)),
             Cause::NotAskedFor,
         )?;
         fail(!has_features(&node.features, &demand.features), Cause::Features)?;

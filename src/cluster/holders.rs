@@ -35,7 +35,9 @@ impl Atlas<'_> {
         }
         let nodes: Vec<_> = self.places_of(&job.nodes).into_iter().map(|place| &self.state.nodes[place]).collect();
         let in_use = || nodes.iter().flat_map(|node| &node.gpus).filter(|stock| stock.used > 0);
-        if job.has_whole_nodes && job.cpus >= nodes.iter().map(|node| node.cpus).sum() {
+        // From Slurm 26.05, OverSubscribe=NO is not only said of exclusive jobs.
+        job.has_whole_nodes &= job.cpus >= nodes.iter().map(|node| node.cpus).sum();
+        if job.has_whole_nodes {
             let mut held = BTreeMap::<String, u64>::new();
             in_use().for_each(|stock| *held.entry(stock.model.clone()).or_default() += stock.used);
             job.gpus = held.into_iter().collect();

@@ -87,7 +87,8 @@ impl Running {
             Self::spawn(command.stdin(Stdio::null()), Some(file.try_clone()?.into()), timeout)?.finish()?;
         let mut errors = complaints.lines().filter(|line| line.contains("error:")).peekable();
         let usual = || Self::start(Command::new(command.get_program()).arg("--version"), timeout)?.finish();
-        let (_, usual) = errors.peek().and_then(|_| usual().ok()).unwrap_or_default();
+        let usual = errors.peek().and_then(|_| usual().ok()).filter(|(version, _)| version.starts_with("slurm"));
+        let (_, usual) = usual.unwrap_or_default();
         errors.find(|line| !usual.contains(line)).map_or(Ok(()), |line| Err(io::Error::other(line)))
     }
 

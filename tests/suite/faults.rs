@@ -98,6 +98,16 @@ fn an_error_of_sacct_is_a_failure_unless_it_is_about_slurm_conf() {
 }
 
 #[test]
+fn the_end_of_a_job_that_holds_no_gpu_gives_none_back() {
+    let clients = mock("cat");
+    let queue = clients.path().join("real/squeue.txt");
+    let (titles, soon) = ("JobID|UserName|NodeList|EndTime|OverSubscribe|tres-alloc", gresky::syntax::time::now() + 99);
+    std::fs::remove_file(&queue).unwrap();
+    write(queue, format!("{titles}\n1|ann|gpu01|{soon}|NO|cpu=1\n"));
+    assert!(run(clients.path(), "gpus --format json").json()["types"][0]["next_back_seconds"].is_null());
+}
+
+#[test]
 #[ignore = "takes 30 seconds"]
 fn a_controller_that_hangs_is_given_up() {
     let hung = mock("head -n 3; exec sleep 60");

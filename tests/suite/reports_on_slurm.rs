@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::support::cluster::Cluster;
 use crate::support::reports::{assert_accounts_equal, assert_cluster_equal};
 use crate::support::sandbox::RELEASES;
-use crate::support::{column, write};
+use crate::support::{column, example, write};
 
 /// Each with a month in which its clocks change, or with hours that start at half past.
 const ZONES: [(&str, &str, &str); 4] = [
@@ -49,6 +49,27 @@ fn accounts_and_cluster_equal_sreport_to_the_second() {
         });
         assert_eq!(whole, sliced);
         assert_equals_sreport(&cluster, version, &format!("{month}-13T11:00:00"), &format!("{month}-25T18:00:00"), "");
+    }
+}
+
+#[test]
+#[ignore = "needs real Slurm"]
+fn the_docs_commands_for_saving_give_the_live_result() {
+    for (_, version) in RELEASES {
+        let cluster = Cluster::seeded(version, "America/New_York", &[], "--jobs 300 --month 2026-11 --no-rollup");
+        let run = |script: &str| {
+            serde_json::from_str::<Value>(&cluster.run("root", &format!("cd /run/lab; {script}"))).unwrap()
+        };
+        let saved =
+            run(&format!("{} --slurm-version {version} --format json", example("chargeback", "sacct -aXDP").trim()));
+        let live = cluster.json("root", "report all --month 2026-11");
+        for report in ["accounts", "top-users", "job-sizes", "cluster", "gpu-summary"] {
+            assert_eq!(saved[report]["rows"], live[report]["rows"], "{report} on {version}");
+        }
+        let (save, alert) = (example("alerts", "sacct -aXP"), "alert --usage-overview -S 2026-11-02 -E 2026-11-30");
+        let saved =
+            run(&format!("{} gresky {alert} --input week.txt --format json", save.replace("now-7days", "2026-11-02")));
+        assert_eq!(saved["reports"], cluster.json("root", alert)["reports"]);
     }
 }
 

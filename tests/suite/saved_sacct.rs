@@ -165,6 +165,12 @@ fn odd_text_is_recovered_whole() {
 }
 
 #[test]
+fn with_a_delimiter_of_its_own_a_file_has_no_forged_row() {
+    let forged = format!("x\n{}", ROWS[2].replace("2|b|bob", "3|c|eve"));
+    assert_eq!(seconds("", clean().replace('|', "|#~^%&+").replace("p1", &forged)), RIGHT);
+}
+
+#[test]
 fn rows_of_many_lines_are_whole_across_blocks_and_threads() {
     let row = |id: usize| {
         ROWS[0].replacen("1|a|", &format!("{id}|{}|", ["a", "a\nb", "a|b"][id % 3]), 1) + ["\n", "\nmore\n"][id % 2]

@@ -1,5 +1,9 @@
 //! What a job asks for, from `scontrol show job`.
 
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
 use crate::syntax::Syntax;
 use crate::syntax::record::{Record, megabytes, records, without_id};
 use crate::{Error, Hostlist, Result, Tres};
@@ -51,8 +55,9 @@ pub struct Demand {
     pub min_nodes: u64,
     pub max_nodes: u64,
     pub features: String,
-    pub required_nodes: Vec<String>,
-    pub excluded_nodes: Vec<String>,
+    /// These two are shared, as a job may list thousands, and `why` tries many copies of it.
+    pub required_nodes: Arc<HashSet<String>>,
+    pub excluded_nodes: Arc<HashSet<String>>,
     pub is_exclusive: bool,
 }
 
@@ -119,8 +124,8 @@ impl Default for Demand {
             min_nodes: 1,
             max_nodes: 1,
             features: String::new(),
-            required_nodes: Vec::new(),
-            excluded_nodes: Vec::new(),
+            required_nodes: Arc::default(),
+            excluded_nodes: Arc::default(),
             is_exclusive: false,
         }
     }
@@ -174,8 +179,8 @@ impl Demand {
             min_nodes: least("NumNodes"),
             max_nodes: 0,
             features: owned("Features").unwrap_or_default(),
-            required_nodes: hosts("ReqNodeList")?,
-            excluded_nodes: hosts("ExcNodeList")?,
+            required_nodes: Arc::new(HashSet::from_iter(hosts("ReqNodeList")?)),
+            excluded_nodes: Arc::new(HashSet::from_iter(hosts("ExcNodeList")?)),
             is_exclusive: record
                 .get("Exclusive")
                 .map_or(record.get("OverSubscribe") == Some("NO"), |kind| kind == "NODE"),

@@ -13,11 +13,13 @@ pub struct Run {
     /// `None` once it has ended, and for one from the disk until its claim is seen again.
     claim: Option<Claim>,
     cgroup: Cgroup,
+    /// For each GPU, the part of a joule that its record does not have yet.
+    odd_joules: Vec<f64>,
 }
 
 impl From<Record<'static>> for Run {
     fn from(record: Record<'static>) -> Self {
-        Self { record, claim: None, cgroup: Cgroup::default() }
+        Self { odd_joules: vec![0.0; record.gpus.len()], record, claim: None, cgroup: Cgroup::default() }
     }
 }
 
@@ -82,11 +84,12 @@ pub fn advance(
         let place = claims.iter().position(|(blank, _)| blank.key() == run.record.key());
         run.claim = place.map(|place| claims.swap_remove(place).1);
         if !run.is_over() {
-            run.record.gpus.iter_mut().zip(own).for_each(|(sums, reading)| add(sums, reading, weight));
+            let gpus = run.record.gpus.iter_mut().zip(&mut run.odd_joules);
+            gpus.zip(own).for_each(|((sums, odd_joules), reading)| add(sums, odd_joules, reading, weight));
         }
     }
     runs.extend(claims.into_iter().map(|(record, claim)| Run { claim: Some(claim), ..record.into() }));
-    for Run { record, claim, cgroup } in runs {
+    for Run { record, claim, cgroup, .. } in runs {
         if let Some(claim) = claim {
             record.end = record.end.max(now);
             cgroup.add_to(record, claim, root);
@@ -94,7 +97,7 @@ pub fn advance(
     }
 }
 
-fn add(sums: &mut Sums, reading: Reading, weight: Duration) {
+fn add(sums: &mut Sums, odd_joules: &mut f64, reading: Reading, weight: Duration) {
     let ms = weight.as_millis() as u64;
     if let Some(percent) = reading.percent.filter(|percent| (0.0..=100.0).contains(percent)) {
         sums.measured_ms += ms;
@@ -104,6 +107,8 @@ fn add(sums: &mut Sums, reading: Reading, weight: Duration) {
     sums.peak_mib = sums.peak_mib.max(reading.used_bytes.map(|bytes| bytes / MIB));
     sums.size_mib = reading.all_bytes.map(|bytes| bytes / MIB).or(sums.size_mib);
     if let Some(watts) = reading.watts {
-        *sums.joules.get_or_insert(0) += (watts * ms as f64 / 1000.0).round() as u64;
+        let joules = *odd_joules + watts * ms as f64 / 1000.0;
+        *sums.joules.get_or_insert(0) += joules as u64;
+        *odd_joules = joules.fract();
     }
 }

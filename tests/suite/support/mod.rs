@@ -33,6 +33,13 @@ pub fn list(folder: impl AsRef<Path>) -> Vec<PathBuf> {
     paths
 }
 
+/// The text of the first block of code in a page of the docs that has these words.
+pub fn example(page: &str, words: &str) -> String {
+    let text = read(project(&format!("docs/{page}.md")));
+    let block = text.split("```").skip(1).step_by(2).find(|block| block.contains(words)).expect(words);
+    block.split_once('\n').unwrap().1.to_owned()
+}
+
 pub fn name(path: &Path) -> &str {
     path.file_name().unwrap().to_str().unwrap()
 }

@@ -103,13 +103,7 @@ impl Alert {
             return Err(Error::NotFound(faults.join("\n")).into());
         }
         if self.check {
-            calendar::show(
-                &self.choice.kinds,
-                &config,
-                self.days.filter(|days| *days != 7).unwrap_or(60),
-                self.format,
-                &mut faults,
-            )?;
+            calendar::show(&self.choice.kinds, &config, self.days.unwrap_or(60), self.format, &mut faults)?;
         } else {
             self.judge(&config, &mut faults)?;
         }

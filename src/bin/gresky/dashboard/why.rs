@@ -49,7 +49,10 @@ impl Why {
         let (request, mut script) = match &source {
             Source::Live(_) => {
                 let id = self.id.as_deref().unwrap_or_default();
-                let gone = |error: Error| match error.to_string().contains("Invalid job id") {
+                let gone = |error: Error| match ["Invalid job id", "not found"]
+                    .iter()
+                    .any(|words| error.to_string().contains(words))
+                {
                     true => Error::NotFound(format!(
                         "the controller knows no job {id}: it has ended, or PrivateData hides it; try sacct -j {id}"
                     )),
