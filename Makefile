@@ -52,7 +52,7 @@ demo: all $(BUILD)/examples/count $(BUILD)/examples/validate
 	@$(BUILD)/examples/validate demo demo/gpu01.json; test $$? -eq 1
 	@printf '\n== gresky check --demo\n'
 	@$(BUILD)/bin/gresky check --demo; test $$? -eq 1
-	@set -e; for command in free 'report accounts' 'alert --low-gpu-efficiency'; do \
+	@set -e; for command in 'free -p gpu' 'report top-users' 'alert --low-gpu-efficiency'; do \
 		printf '\n== gresky %s --demo\n' "$$command"; TZ=UTC $(BUILD)/bin/gresky $$command --demo; \
 	done
 

@@ -94,7 +94,7 @@ impl Entry {
         let path = site.templates.map_or(name.to_owned(), |folder| folder.join(name));
         let text = (site.files)(&path).map_err(|error| {
             let beside = crate::Root::default().list(path.parent().unwrap_or(&path)).unwrap_or_default();
-            let hint = super::keys::suggestion(&name.to_string_lossy(), beside.iter().map(|name| &**name));
+            let hint = crate::syntax::text::suggestion(&name.to_string_lossy(), beside.iter().map(|name| &**name));
             keys.fault("email_file", format_args!("is of no use: {error}{hint}"));
         });
         let known: Vec<_> = self.kind.placeholders().collect();

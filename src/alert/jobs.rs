@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::intake::{Part, Terms};
-use super::keys::suggestion;
 use super::run::{Run, Waiting};
 use super::{Config, DAY, Entry, Overview};
 use crate::slurm::accounting::{Column, Dump, Purpose, Query, Records};
-use crate::syntax::text::plural;
+use crate::syntax::text::{plural, suggestion};
 use crate::usage::Store;
 use crate::{Error, Result};
 
@@ -72,7 +71,7 @@ impl Jobs {
             slice: SLICE,
             purpose: Purpose::Alert { partitions: selection.partitions },
         };
-        Self::gather(query.jobs(&|_, _| {})?, Some(window), selection, config)
+        Self::gather(query.jobs()?, Some(window), selection, config)
     }
 
     /// With no start or end given, the window ends at the file's last moment.

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use indexmap::IndexMap;
 use lettre::message::Mailbox;
 
-use crate::syntax::text::{closest, shortened};
+use crate::syntax::text::{shortened, suggestion};
 use crate::syntax::yaml::{Node, Value};
 
 /// The work that a fault stands in the way of.
@@ -182,9 +182,4 @@ fn scalar(node: &Node) -> Option<&str> {
         Value::List(items) if items.len() == 1 => scalar(&items[0]),
         _ => None,
     }
-}
-
-/// The end of a sentence, or nothing.
-pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    closest(word, known).map_or(String::new(), |meant| format!("; did you mean {meant}?"))
 }

@@ -34,4 +34,4 @@ pub use rule::Kind;
 pub use template::Body;
 pub use verdict::{Person, Verdict};
 
-const DAY: i64 = 86_400;
+use crate::syntax::time::DAY;

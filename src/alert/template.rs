@@ -3,7 +3,7 @@
 use once_cell::sync::Lazy;
 use regex_lite::{Captures, Regex};
 
-use super::keys::suggestion;
+use crate::syntax::text::suggestion;
 
 const ELEMENTS: &str = "a|b|i|u|s|p|br|hr|em|strong|code|tt|pre|span|div|font|small|big|sub|sup|mark|center|blockquote|\
     ul|ol|li|img|h[1-6]|table|thead|tbody|tr|td|th";

@@ -6,11 +6,10 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::figures::{hours, round};
-use super::keys::suggestion;
 use super::rule::{Gate, Test, Tests};
 use super::run::Run;
 use super::{Entry, Jobs};
-use crate::syntax::text::plural;
+use crate::syntax::text::{plural, suggestion};
 use crate::usage::meter::Lack;
 
 /// What became of a job under an entry.

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::slurm::state::{Node, Partition, Reservation, State};
-use crate::syntax::text::{closest, contains_ignoring_case};
+use crate::syntax::text::{contains_ignoring_case, suggestion};
 use crate::{Error, Hostlist, Result};
 
 pub struct Atlas<'a> {
@@ -145,6 +145,6 @@ impl<'a> Atlas<'a> {
 }
 
 fn unknown(what: &str, name: &str, known: Vec<&str>) -> Error {
-    let hint = closest(name, known.iter().copied()).map_or(String::new(), |meant| format!(" Did you mean {meant}?"));
-    Error::NotFound(format!("there is no {what} {name:?}.{hint} There are: {}", known.join(", ")))
+    let hint = suggestion(name, known.iter().copied());
+    Error::NotFound(format!("there is no {what} {name:?}, only {}{hint}", known.join(", ")))
 }

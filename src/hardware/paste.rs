@@ -19,11 +19,10 @@ impl Paste {
         Ok(Self { name: path.to_string_lossy().into_owned(), text: root::read_saved(path)? })
     }
 
-    /// Without what terminals, editors and mail add: underlining, no-break spaces, bare CRs and quote marks.
+    /// Without what terminals, editors and mail add: underlining, no-break spaces and quote marks.
     fn plain_text(&self) -> String {
         let text = plain_blanks(&self.text).replace("[4m", "").replace("[0m", "").replace('\x1b', "");
-        let text = text.replace("\r\n", "\n");
-        text.split(['\n', '\r']).map(|line| line.trim_start_matches(['>', ' '])).collect::<Vec<_>>().join("\n")
+        text.lines().map(|line| line.trim_start_matches(['>', ' '])).collect::<Vec<_>>().join("\n")
     }
 }
 

@@ -41,6 +41,11 @@ pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     scored.filter(|(score, _)| *score >= 0.6).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, candidate)| candidate)
 }
 
+/// The end of a sentence, or nothing.
+pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    closest(word, known).map_or(String::new(), |meant| format!("; did you mean {meant}?"))
+}
+
 /// Web pages and mail put no-break spaces into what is copied from them.
 pub(crate) fn plain_blanks(text: &str) -> String {
     text.replace('\u{a0}', " ")

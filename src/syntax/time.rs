@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::amount;
 pub use crate::deadline::now;
 
-const DAY: i64 = 86_400;
+pub const DAY: i64 = 86_400;
 /// The end of the year 9999.
 const LATEST: i64 = 253_402_300_799;
 const SPELLINGS: [&str; 5] =

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::settings::{self, Parts, Skip};
+use crate::syntax::time::DAY;
 use crate::{Error, Result, Root};
 
-pub(super) const DAY: i64 = 86_400;
 /// The folder of the jobs that run, beside those of the days.
 pub(super) const RUNNING: &str = "running";
 pub(super) const SPOOL: &str = "/var/lib/gresky/usage";

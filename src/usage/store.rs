@@ -7,8 +7,9 @@ use std::sync::OnceLock;
 
 use super::meter::Stint;
 use super::record::{self, Record};
-use super::site::{self, DAY, RUNNING, Site};
+use super::site::{self, RUNNING, Site};
 use crate::syntax::amount;
+use crate::syntax::time::DAY;
 use crate::{Error, Result, Root};
 
 pub struct Store {

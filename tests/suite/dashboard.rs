@@ -79,7 +79,7 @@ fn use_is_read_from_whichever_field_has_it() {
     on("free", &format!("{busy} CfgTRES=cpu=8 AllocTRES=cpu=1")).assert_refused("scontrol -d show node");
     on("free", NODE.split(" State").next().unwrap()).assert_refused("line 1: node n1 has no State");
     on("free", "nothing").assert_refused("it has no node");
-    on("free -p gpuu", &format!("{NODE} Partitions=gpu")).assert_refused("Did you mean gpu?");
+    on("free -p gpuu", &format!("{NODE} Partitions=gpu")).assert_refused("did you mean gpu?");
 }
 
 #[test]

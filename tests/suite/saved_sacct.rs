@@ -239,6 +239,10 @@ fn what_would_give_a_short_bill_is_refused_with_its_cause() {
         (clean().replace("|3600|cpu=1,gres/gpu:a100=2,gres/gpu=2|p1", ""), "line 2: it has 7 fields"),
         (clean().replace("gpu=1|", "gpu=99999999999|"), "GPUs or more"),
         (ROWS.join("\n"), "no header"),
+        (
+            format!("JobID,User,Account,Elapsed,AllocTRES{}1,ann,ml,01:00,gres/gpu=1", "\n".repeat(2 << 20)),
+            "no row ends",
+        ),
         (clean().replace("\n1|", "\n1.0|").replace("\n2|", "\n2.0|"), "every row is of a step"),
         (clean() + &clean().replace("User|Account", "Account|User"), "line 5: this header's columns"),
         (String::new(), "the file is empty"),
@@ -252,6 +256,7 @@ fn what_would_give_a_short_bill_is_refused_with_its_cause() {
     ] {
         on_saved("report accounts", &sacct).assert_refused(words);
     }
+    on_saved("report jobs --output jobs.pdf", clean()).assert_refused("end its name with");
     on_saved("report cluster", clean()).assert_refused("give --events");
     on_saved("report accounts -S 20261101", clean()).assert_refused("not a time");
     on_saved("report accounts -S 2026-12-01 -E 2026-11-01", clean()).assert_refused("there is no time");

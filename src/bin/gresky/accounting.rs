@@ -13,6 +13,9 @@ use crate::files::Pending;
 use crate::render::{self, Document};
 use crate::{demo, output};
 
+/// Endings under which a text table would pass for something else.
+const UNWRITTEN: [&str; 4] = ["pdf", "xls", "ods", "tsv"];
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Window, in TZ [default: last month, or all of a saved file]")]
 pub struct When {
@@ -80,6 +83,7 @@ pub enum Format {
     /// A workbook
     Xlsx,
     /// One page with totals and charts
+    #[value(alias = "htm")]
     Html,
 }
 
@@ -127,6 +131,11 @@ impl Accounting {
     pub fn study(&self, needs: Needs) -> Result<Study> {
         if self.format() == Format::Xlsx && self.output.is_none() && io::stdout().is_terminal() {
             return Err(Error::Parse("a workbook is not for the terminal; name a file with --output".into()));
+        }
+        let ending = self.output.as_ref().and_then(|path| path.extension()).filter(|_| self.format.is_none());
+        if ending.is_some_and(|ending| UNWRITTEN.iter().any(|other| ending.eq_ignore_ascii_case(other))) {
+            let remedy = "end its name with .txt, .csv, .json, .xlsx or .html, or give --format";
+            return Err(Error::Parse(format!("gresky does not write such a file; {remedy}")));
         }
         let progress = ProgressBar::new_spinner().with_style(
             ProgressStyle::with_template("{spinner} {msg} ({elapsed})").unwrap_or(ProgressStyle::default_spinner()),

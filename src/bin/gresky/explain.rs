@@ -2,7 +2,7 @@
 
 use gresky::Error;
 use gresky::check::{Rule, manual, rule, rules};
-use gresky::syntax::text::closest;
+use gresky::syntax::text::suggestion;
 use gresky::table::{Table, columns};
 
 use crate::output::{self, Outcome, Result};
@@ -44,7 +44,7 @@ impl Explain {
 
 fn find(code: &str) -> gresky::Result<&'static Rule> {
     rule(code).ok_or_else(|| {
-        let hint = closest(code, rules().map(|rule| rule.code)).map(|meant| format!("did you mean {meant}?"));
-        Error::NotFound(format!("no rule {code:?}; {}", hint.as_deref().unwrap_or("`gresky explain` lists them")))
+        let hint = suggestion(code, rules().map(|rule| rule.code));
+        Error::NotFound(format!("no rule {code:?} is among those that `gresky explain` lists{hint}"))
     })
 }

@@ -200,11 +200,11 @@ impl Query<'_> {
     }
 
     /// The jobs alone.
-    pub fn jobs(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Records> {
+    pub fn jobs(&self) -> Result<Records> {
         if !nix::unistd::getuid().is_root() {
             self.is_limited(&Config::parse(&sacctmgr(&["config"])?()?))?;
         }
-        self.records(self.slice, progress)
+        self.records(self.slice, &|_, _| {})
     }
 
     /// Whether PrivateData applies to this user. Fails if it hides jobs that are asked for.

@@ -153,7 +153,8 @@ fn rewrite_csv(path: &Path, file: File, delimiter: u8, first_line: u64) -> Resul
     let failed = |error: csv::Error| Error::io(path, error.into());
     let (titles, mut record, mut out) =
         (reader.byte_headers().map_err(failed)?.clone(), csv::ByteRecord::new(), Rewriter::new()?);
-    while reader.read_byte_record(&mut record).map_err(failed)? {
+    // At its limit the file seems to end.
+    while reader.read_byte_record(&mut record).map_err(failed)? || reader.get_ref().limit() == 0 {
         let line = first_line - 1 + record.position().map_or(1, csv::Position::line);
         let place = |error: Error| error.at(format_args!("{}: line {line}", path.display()));
         if reader.get_ref().limit() == 0 {

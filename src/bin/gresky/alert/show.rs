@@ -128,8 +128,11 @@ impl<'a> Findings<'a> {
             .filter(|letter| letter.status == Status::Due)
             .count();
         if due > 0 && mode == Mode::Foresee {
-            let _ =
-                writeln!(text, "\nNothing was sent. --preview shows the {}, and --email sends.", plural(due, "mail"));
+            let _ = writeln!(
+                text,
+                "\nNothing was sent. {} due; --preview shows each, and --email sends.",
+                plural(due, "mail")
+            );
         }
         printable(&text).into_owned()
     }
