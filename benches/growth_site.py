@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import re
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -87,7 +88,7 @@ class Site:
         site = PROJECT / "tests/alerts/site"
         config = (site / "config.yaml").read_text().replace("email/", f"{site}/email/")
         config = config.replace("holidays.txt", f"{site}/holidays.txt").replace("- gpu\n", '- "*"\n')
-        self.write("config.yaml", [config])
+        self.write("config.yaml", [re.sub(r"\bpartitions: \[.*", 'partitions: ["*"]', config)])
 
     def write_listings(self) -> None:
         accounts = [("root", "", ""), *((f"a{account}", "", "root") for account in range(self.accounts))]

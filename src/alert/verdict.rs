@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -65,9 +66,10 @@ pub struct Verdict<'a> {
 
 impl Entry {
     pub(super) fn fate(&self, job: &Run, tests: &mut Tests) -> Fate {
-        if let Some(key) = self.bars(&job.labels) {
-            return Fate::Barred(key);
-        }
+        self.bars(&job.labels).map_or_else(|| self.fate_past_labels(job, tests), Fate::Barred)
+    }
+
+    fn fate_past_labels(&self, job: &Run, tests: &mut Tests) -> Fate {
         if let Some((listed, figures)) = self.nodes.as_ref().zip(job.figures())
             && !figures.nodes.iter().all(|node| listed.contains(&**node))
         {
@@ -91,15 +93,29 @@ impl Entry {
     pub fn judge<'a>(&'a self, jobs: &'a Jobs) -> Verdict<'a> {
         let mut verdict =
             Verdict { entry: self, measured: Measured::default(), lacks: BTreeMap::new(), ranked: Vec::new(), jobs };
-        let (mut people, mut tests) = (HashMap::<&str, Person>::default(), Tests::default());
+        let (mut people, mut tests) = (Vec::new(), Tests::default());
+        let (mut by_name, mut by_labels) = (HashMap::default(), HashMap::default());
         for job in &jobs.runs {
-            let (fate, name) = (self.fate(job, &mut tests), &*job.labels.user);
-            if !matches!(fate, Fate::Barred(_)) {
-                let new = || Person { name, is_excluded: self.excluded_users.contains(name), ..Person::default() };
-                verdict.add(people.entry(name).or_insert_with(new), job, fate);
+            // Shared labels are read once: at a large site, each reading misses the cache.
+            let place = *by_labels.entry(Arc::as_ptr(&job.labels)).or_insert_with(|| {
+                let name = &*job.labels.user;
+                self.bars(&job.labels).is_none().then(|| {
+                    *by_name.entry(name).or_insert_with(|| {
+                        people.push(Person {
+                            name,
+                            is_excluded: self.excluded_users.contains(name),
+                            ..Person::default()
+                        });
+                        people.len() - 1
+                    })
+                })
+            });
+            match place.map(|place| (&mut people[place], self.fate_past_labels(job, &mut tests))) {
+                None | Some((_, Fate::Barred(_))) => {}
+                Some((person, fate)) => verdict.add(person, job, fate),
             }
         }
-        verdict.rank(people.into_values().collect());
+        verdict.rank(people);
         verdict
     }
 }

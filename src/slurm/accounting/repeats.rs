@@ -12,7 +12,7 @@ use super::{Column, Dump, Job, Records};
 use crate::Result;
 
 /// Of a larger file, the sample has about as many runs as this much of it.
-const SAMPLED_BYTES: u64 = 32 << 20;
+const SAMPLED_BYTES: u64 = 16 << 20;
 
 #[derive(Default)]
 pub(super) struct Sample {
