@@ -128,10 +128,14 @@ pub fn live() {
     let fields =
         "JobIDRaw,JobID,Cluster,AssocID,Account,User,Partition,State,Start,End,ReservationId,AllocTRES,JobName,Comment";
     let sacct = format!("env SLURM_TIME_FORMAT=%s sacct -aXDnp -S 2025-11-01 -E 2025-12-01 -o {fields}");
-    let times = timed(
-        7,
-        &format!("--warmup=1 '/run/lab/program report all --month 2025-11 --output-dir /run/lab/out' '{sacct}'"),
-    );
+    // In turns, as the database's speed drifts by more than the two differ.
+    let both = format!("'/run/lab/program report all --month 2025-11 --output-dir /run/lab/out' '{sacct}'");
+    let rounds: Vec<_> = (0..11).map(|_| timed(1, &both)).collect();
+    let times = [0, 1].map(|side| {
+        let mut all: Vec<_> = rounds.iter().map(|round| round[side]).collect();
+        all.sort_by(f64::total_cmp);
+        all[all.len() / 2]
+    });
     let script = timed(1, "'/run/lab/script 2025-11-01 2025-12-01'")[0];
     println!(
         "report all, live, 200,000 jobs: {:.0} ms; its sacct call {:.0} ms, {:.2}x as long; the usual script {script:.0} ms, {:.1}x",
