@@ -87,6 +87,13 @@ fn a_command_that_stops_halfway_gives_no_result() {
 }
 
 #[test]
+fn a_job_is_called_gone_only_if_scontrol_says_so() {
+    for (said, told) in [("Job 7 not found", "knows no job 7"), ("auth plugin not found", "auth plugin not found")] {
+        run(mock(&format!("{{ echo {said} >&2; exit 1; }}")).path(), "why 7").assert_refused(told);
+    }
+}
+
+#[test]
 fn an_error_of_sacct_is_a_failure_unless_it_is_about_slurm_conf() {
     let obsolete = "echo 'error: Ignoring obsolete FastSchedule=1 option' >&2";
     let lost = format!("head -n 3; {obsolete}; [ \"$1\" = --version ] || echo 'error: Socket timed out' >&2");

@@ -49,10 +49,8 @@ impl Why {
         let (request, mut script) = match &source {
             Source::Live(_) => {
                 let id = self.id.as_deref().unwrap_or_default();
-                let gone = |error: Error| match ["Invalid job id", "not found"]
-                    .iter()
-                    .any(|words| error.to_string().contains(words))
-                {
+                let signs = ["Invalid job id".to_owned(), format!("Job {id} not found")];
+                let gone = |error: Error| match signs.iter().any(|sign| error.to_string().contains(sign)) {
                     true => Error::NotFound(format!(
                         "the controller knows no job {id}: it has ended, or PrivateData hides it; try sacct -j {id}"
                     )),
