@@ -101,6 +101,7 @@ fn a_hung_driver_ends_the_check_and_drains_nothing() {
     let cluster = Cluster::up("24.11", &[], |_| {});
     cluster.run("a01", HANG_THE_DRIVER);
     cluster.try_run("a01", "gresky check --wait 60 --timeout 1 --drain").assert_refused("no answer within 1s");
-    cluster.try_run("a01", "gresky check").assert_refused("no answer within 30s");
+    // This read wakes for no handler, so the second timer ends it.
+    assert_eq!(cluster.run("a01", "gresky check || kill -l $?"), "KILL");
     assert_eq!(cluster.reason("a01"), "none");
 }
