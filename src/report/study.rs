@@ -43,6 +43,7 @@ pub struct Study {
 impl Study {
     pub fn new(mut source: Source, needs: &Needs) -> Result<Self> {
         let is_hourly = needs.overview || needs.kinds.iter().any(|kind| kind.is_hourly);
+        source.records.may_sample = needs.bill.is_none();
         source.keep_one_cluster()?;
         source.require_columns(needs)?;
         let (listings, dump) = (&source.listings, &source.records.dump);

@@ -222,3 +222,13 @@ fn a_period_is_whole_days_or_months_before_today() {
         assert_eq!(Window::before(at("2027-03-31T06:00"), period), Window { start: at(start), end: at(end) });
     }
 }
+
+#[test]
+fn a_bill_finds_a_single_repeat_in_a_large_file() {
+    // No report's sample has this start.
+    let (start, name) = (1_793_600_001, "x".repeat(1000));
+    let row = |id| format!("{id}|{name}|ann|ml|{start}|{}|gres/gpu=1\n", start + 1);
+    let rows: String = (1..=17_000).chain([9]).map(row).collect();
+    let sacct = format!("JobID|JobName|User|Account|Start|End|AllocTRES\n{rows}");
+    assert_eq!(column(&bill("billing: {rates: {gpu: 1}}", "", &sacct).json()["rows"], "gpu_seconds"), "17000");
+}

@@ -20,6 +20,8 @@ pub struct Records {
     now: i64,
     /// Whether jobs that wait are handed out too.
     pub with_pending: bool,
+    /// Whether a large file is searched for repeats by a sample, which keeps memory flat.
+    pub may_sample: bool,
     /// Where a file is several dumps in a row: the offsets of the records that another one replaces.
     replaced: OnceCell<HashSet<u64>>,
 }
@@ -34,8 +36,8 @@ struct Reader {
 }
 
 impl Reader {
-    fn new(dump: &Dump, may_repeat: bool) -> Self {
-        let sample = if may_repeat { Sample::of(dump) } else { Sample::default() };
+    fn new(records: &Records, may_repeat: bool) -> Self {
+        let sample = if may_repeat { Sample::of(records) } else { Sample::default() };
         Self { clock: Clock::default(), sample, has_seen_header: false, has_seen_run: false }
     }
 }
@@ -51,7 +53,7 @@ impl Records {
     }
 
     pub(super) fn new(dump: Dump, slices: Vec<(u64, Range<i64>)>, now: i64) -> Self {
-        Self { dump, slices, now, with_pending: false, replaced: OnceCell::new() }
+        Self { dump, slices, now, with_pending: false, may_sample: false, replaced: OnceCell::new() }
     }
 
     pub fn has_times(&self) -> bool {
@@ -101,8 +103,7 @@ impl Records {
         visit: impl Fn(&mut S, &Job) -> Result<()> + Sync,
     ) -> Result<Vec<S>> {
         let may_repeat = self.slices.is_empty() && self.replaced.get().is_none();
-        let mut parts: Vec<_> =
-            (0..self.dump.threads()).map(|_| (Reader::new(&self.dump, may_repeat), new())).collect();
+        let mut parts: Vec<_> = (0..self.dump.threads()).map(|_| (Reader::new(self, may_repeat), new())).collect();
         self.dump.share(&mut parts, |(reader, state), cells, offset| {
             let mut job = Job::unread(cells, offset);
             if self.read(&mut job, reader)? { visit(state, &job) } else { Ok(()) }
@@ -128,7 +129,7 @@ impl Records {
 
     /// In the file's order. [`fold`](Self::fold) must have run before.
     pub fn for_each(&self, mut visit: impl FnMut(&Job) -> Result<()>) -> Result<()> {
-        let mut reader = Reader::new(&self.dump, false);
+        let mut reader = Reader::new(self, false);
         self.dump.for_each(|cells, offset| {
             let mut job = Job::unread(cells, offset);
             if self.read(&mut job, &mut reader)? { visit(&job) } else { Ok(()) }

@@ -8,10 +8,10 @@ use std::hash::BuildHasher;
 use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 
-use super::{Column, Dump, Job, Records};
+use super::{Column, Job, Records};
 use crate::Result;
 
-/// Of a larger file, the sample has about as many runs as this much of it.
+/// Where it may leave runs out, the sample has about as many as this much of the file.
 const SAMPLED_BYTES: u64 = 16 << 20;
 
 #[derive(Default)]
@@ -27,9 +27,10 @@ fn beginning(job: &Job) -> Option<(i64, bool)> {
 }
 
 impl Sample {
-    pub fn of(dump: &Dump) -> Self {
+    pub fn of(Records { dump, may_sample, .. }: &Records) -> Self {
         let can_tell = dump.has(Column::Start) && (dump.has(Column::JobId) || dump.has(Column::JobIdRaw));
-        Self { share: if can_tell { u64::MAX / (1 + dump.bytes() / SAMPLED_BYTES) } else { 0 }, hashes: Vec::new() }
+        let one_in = if *may_sample { 1 + dump.bytes() / SAMPLED_BYTES } else { 1 };
+        Self { share: if can_tell { u64::MAX / one_in } else { 0 }, hashes: Vec::new() }
     }
 
     /// The start decides, so a run is in the sample each time or never.
