@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::support::cluster::Cluster;
 use crate::support::{live, project};
-use crate::{program, succeed};
+use crate::{median, program, succeed};
 
 /// The median CPU seconds, with those of Slurm's clients, and the peak MB of the largest process.
 fn cost(cluster: &Cluster, command: &str) -> (f64, f64) {
@@ -13,10 +13,8 @@ fn cost(cluster: &Cluster, command: &str) -> (f64, f64) {
         let run = &serde_json::from_str::<serde_json::Value>(&cluster.run("bob", &line)).unwrap()["results"][0];
         run["user"].as_f64().unwrap() + run["system"].as_f64().unwrap()
     };
-    let mut all: Vec<_> = (0..7).map(seconds).collect();
-    all.sort_by(f64::total_cmp);
     (
-        all[3],
+        median((0..7).map(seconds)),
         cluster
             .run("bob", &format!("/usr/bin/time -f %M {command} 2>&1 >/dev/null | tail -n 1"))
             .parse::<f64>()

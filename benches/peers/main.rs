@@ -67,6 +67,12 @@ fn medians(json: &str) -> Vec<f64> {
     export["results"].as_array().unwrap().iter().map(|result| result["median"].as_f64().unwrap() * 1e3).collect()
 }
 
+fn median(times: impl Iterator<Item = f64>) -> f64 {
+    let mut all = Vec::from_iter(times);
+    all.sort_by(f64::total_cmp);
+    all[all.len() / 2]
+}
+
 fn time(commands: &[&str]) -> Vec<f64> {
     let export = tempfile::NamedTempFile::new().unwrap();
     succeed(Command::new("hyperfine").args(&HYPERFINE[1..6]).arg(export.path()).args(commands), "");

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::support::cluster::Cluster;
 use crate::support::reports::NEW_YORK;
 use crate::support::{Run, project, read, write};
-use crate::{medians, program, succeed};
+use crate::{median, medians, program, succeed};
 
 const HEADER: &str = "Account|User|AllocTRES|Elapsed|JobID|Partition|State|Start|End|ElapsedRaw\n";
 
@@ -131,11 +131,7 @@ pub fn live() {
     // In turns, as the database's speed drifts by more than the two differ.
     let both = format!("'/run/lab/program report all --month 2025-11 --output-dir /run/lab/out' '{sacct}'");
     let rounds: Vec<_> = (0..11).map(|_| timed(1, &both)).collect();
-    let times = [0, 1].map(|side| {
-        let mut all: Vec<_> = rounds.iter().map(|round| round[side]).collect();
-        all.sort_by(f64::total_cmp);
-        all[all.len() / 2]
-    });
+    let times = [0, 1].map(|side| median(rounds.iter().map(|round| round[side])));
     let script = timed(1, "'/run/lab/script 2025-11-01 2025-12-01'")[0];
     println!(
         "report all, live, 200,000 jobs: {:.0} ms; its sacct call {:.0} ms, {:.2}x as long; the usual script {script:.0} ms, {:.1}x",
